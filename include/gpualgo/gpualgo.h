@@ -1,0 +1,217 @@
+/** @file
+ * What the three engines share: statuses, the context, and version and capability queries.
+ *
+ * Rules for every function of the library:
+ * - A function that can fail returns a status and leaves its message in gpualgo_last_error(). After a failure there
+ *   is nothing to free, and every handle is still usable.
+ * - Handles are freed by their `_destroy` function, which accepts NULL. No handle depends on another, so they may be
+ *   destroyed in any order. Arrays and strings passed in are never kept.
+ * - A function that takes a `const` handle may run on several threads at once. Any other needs the handle to itself.
+ * - Structs begin with their own size and grow only at the end. Start them with GPUALGO_INIT: zero means the default.
+ * - Text is UTF-8. A path of "-" is standard input, and gzip files are read as their contents.
+ * - The library never prints, exits or installs a signal handler, and restores the current CUDA device.
+ * - After fork(), a child may use the `reference` back end, or `cpu` with one thread. */
+#ifndef GPUALGO_GPUALGO_H
+#define GPUALGO_GPUALGO_H
+
+#include <stdint.h>
+
+#define GPUALGO_VERSION_MAJOR 1
+#define GPUALGO_VERSION_MINOR 0
+#define GPUALGO_VERSION_PATCH 0
+
+#if defined(__GNUC__) && !defined(SWIG)
+#define GPUALGO_API __attribute__((visibility("default")))
+#else
+#define GPUALGO_API
+#endif
+
+/* A C caller can pass any integer as an enum; a fixed type lets C++ check it without undefined behaviour. */
+#if defined(__cplusplus) && !defined(SWIG)
+#define GPUALGO_ENUM_BASE : int32_t
+#else
+#define GPUALGO_ENUM_BASE
+#endif
+
+/** A struct of the library with its size set and every other field at its default. */
+#ifdef __cplusplus
+#define GPUALGO_INIT(type) (type{.struct_size = sizeof(type)})
+extern "C" {
+#else
+#define GPUALGO_INIT(type) ((type){.struct_size = sizeof(type)})
+#endif
+
+typedef enum gpualgo_status GPUALGO_ENUM_BASE {
+  GPUALGO_OK = 0,
+  GPUALGO_INVALID_ARGUMENT = 1,    /**< The call itself is wrong: NULL, a size or an option out of range. */
+  GPUALGO_BAD_INPUT = 2,           /**< A file or text is malformed; the message names the place. */
+  GPUALGO_UNSUPPORTED = 3,         /**< Well formed, but outside what the library or the format can do. */
+  GPUALGO_IO_ERROR = 4,            /**< A file could not be opened, read or written. */
+  GPUALGO_OUT_OF_MEMORY = 5,       /**< The memory limit or the machine was too small. */
+  GPUALGO_LIMIT_EXCEEDED = 6,      /**< Input went past a gpualgo_limit_t. */
+  GPUALGO_OVERFLOW = 7,            /**< The exact answer does not fit its type. */
+  GPUALGO_CANCELLED = 8,           /**< By the progress callback or gpualgo_context_cancel(). */
+  GPUALGO_BACKEND_UNAVAILABLE = 9, /**< The back end asked for by name cannot run here. */
+  GPUALGO_DEVICE_ERROR = 10,       /**< CUDA reported a failure. */
+  GPUALGO_NETWORK_ERROR = 11,      /**< An exchange between ranks failed. */
+  GPUALGO_INTERNAL = 12            /**< A defect in the library. */
+} gpualgo_status_t;
+
+typedef enum gpualgo_backend GPUALGO_ENUM_BASE {
+  GPUALGO_BACKEND_AUTO = 0,      /**< Whichever should finish first; results say which ran. */
+  GPUALGO_BACKEND_REFERENCE = 1, /**< The plain sequential definition. */
+  GPUALGO_BACKEND_CPU = 2,       /**< Threads and vector instructions. */
+  GPUALGO_BACKEND_CUDA = 3,
+  GPUALGO_BACKEND_SYMBOLIC = 4 /**< Decision diagrams; P systems only. */
+} gpualgo_backend_t;
+
+/** Where an array lives. */
+typedef enum gpualgo_memory GPUALGO_ENUM_BASE {
+  GPUALGO_MEMORY_HOST = 0,
+  GPUALGO_MEMORY_DEVICE = 1,
+} gpualgo_memory_t;
+
+/** The element type of an array. */
+typedef enum gpualgo_type GPUALGO_ENUM_BASE {
+  GPUALGO_INT8 = 1,
+  GPUALGO_INT16 = 2,
+  GPUALGO_INT32 = 3,
+  GPUALGO_INT64 = 4,
+  GPUALGO_FLOAT32 = 5,
+  GPUALGO_FLOAT64 = 6,
+  GPUALGO_UINT8 = 7,
+} gpualgo_type_t;
+
+/** Vector instruction sets, each including those before it. */
+typedef enum gpualgo_vectors GPUALGO_ENUM_BASE {
+  GPUALGO_VECTORS_BEST = 0,
+  GPUALGO_VECTORS_PORTABLE = 1,
+  GPUALGO_VECTORS_AVX2 = 2,
+  GPUALGO_VECTORS_AVX512 = 3,
+} gpualgo_vectors_t;
+
+/** Bounds on what input may ask for. gpualgo_context_get_limit() on NULL gives the defaults. */
+typedef enum gpualgo_limit GPUALGO_ENUM_BASE {
+  GPUALGO_LIMIT_RULES = 0,         /**< Rules, membranes or objects that one P-Lingua program may generate. */
+  GPUALGO_LIMIT_LOOP_ROUNDS = 1,   /**< Loop rounds and calls that one P-Lingua program may run. */
+  GPUALGO_LIMIT_NESTING = 2,       /**< Depth of calls, blocks and expressions in a P-Lingua program. */
+  GPUALGO_LIMIT_INCLUDE_DEPTH = 3, /**< Depth of `@include`; 0 turns it off. */
+  GPUALGO_LIMIT_NAME_BYTES = 4,    /**< Length of one name or field. */
+  GPUALGO_LIMIT_LINE_BYTES = 5,    /**< Length of one line, in formats that are read a line at a time. */
+  GPUALGO_LIMIT_TEXT_BYTES = 6     /**< Decompressed size of a file that is read whole, such as a P system. */
+} gpualgo_limit_t;
+
+/* ---- Errors ---- */
+
+/** The message of this thread's latest call that returned a status; empty if that call succeeded.
+ * It stays valid until the thread's next such call. */
+GPUALGO_API const char* gpualgo_last_error(void);
+
+/** Lower-case names, such as "bad input", "cuda", "int32", "avx2" and "loop-rounds"; NULL for an unknown value. */
+GPUALGO_API const char* gpualgo_status_name(gpualgo_status_t status);
+GPUALGO_API const char* gpualgo_backend_name(gpualgo_backend_t backend);
+GPUALGO_API const char* gpualgo_type_name(gpualgo_type_t type);
+GPUALGO_API const char* gpualgo_vectors_name(gpualgo_vectors_t vectors);
+GPUALGO_API const char* gpualgo_limit_name(gpualgo_limit_t limit);
+
+/* ---- Version and capabilities ---- */
+
+/** The running library's version, as "major.minor.patch". */
+GPUALGO_API const char* gpualgo_version(void);
+
+/** 1 if this build contains the back end, else 0. Does not start CUDA. */
+GPUALGO_API int32_t gpualgo_backend_is_built(gpualgo_backend_t backend);
+
+/** The widest vector instructions that this processor and build share. */
+GPUALGO_API gpualgo_vectors_t gpualgo_best_vectors(void);
+
+/** The number of usable CUDA devices: 0 without a driver, a GPU or the `cuda` back end. */
+GPUALGO_API int32_t gpualgo_device_count(void);
+
+typedef struct gpualgo_device_info {
+  int64_t struct_size;
+  char name[256];
+  int64_t memory_bytes;
+  int32_t compute_capability; /**< Major times ten plus minor: 90 for Hopper. */
+  int32_t multiprocessors;
+} gpualgo_device_info_t;
+
+GPUALGO_API gpualgo_status_t gpualgo_device_get_info(int32_t device, gpualgo_device_info_t* info);
+
+/* ---- Context ---- */
+
+/** How a call runs: back end, resources, limits, progress. Working calls take one and do not keep it; NULL means the
+ * defaults. Many calls may share a context at once, as long as none of its setters runs meanwhile. */
+typedef struct gpualgo_context gpualgo_context_t;
+
+/** Hears of a call's progress, on the thread that made the call: once at the start, then at most 20 times a second.
+ * `total` is 0 when unknown. Return 0 to go on, anything else to cancel. It must not use the call's own handles. */
+typedef int32_t (*gpualgo_progress_fn)(void* user, const char* stage, int64_t done, int64_t total);
+
+GPUALGO_API gpualgo_status_t gpualgo_context_create(gpualgo_context_t** out_context);
+GPUALGO_API void gpualgo_context_destroy(gpualgo_context_t* context);
+
+/** A back end asked for by name never becomes another: calls that it cannot serve fail. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_backend(gpualgo_context_t* context, gpualgo_backend_t backend);
+
+/** From 1 to 4096, or 0 for OpenMP's default. One thread starts no team. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_threads(gpualgo_context_t* context, int32_t threads);
+
+/** The CUDA devices to spread work over; one named twice takes two shards. None means the current device. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_devices(gpualgo_context_t* context, const int32_t* devices,
+                                                         int32_t count);
+
+/** Bounds the memory of the data a call builds, on the host and on each device. 0 means most of what exists. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_memory_limit(gpualgo_context_t* context, int64_t bytes);
+
+/** The `cudaStream_t` that device arrays are ready on. Calls return with their work on it finished. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_stream(gpualgo_context_t* context, void* stream);
+
+/** Caps the vector instructions of the `cpu` back end. Answers do not depend on it. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_vectors(gpualgo_context_t* context, gpualgo_vectors_t vectors);
+
+GPUALGO_API gpualgo_status_t gpualgo_context_set_limit(gpualgo_context_t* context, gpualgo_limit_t limit,
+                                                       int64_t value);
+GPUALGO_API gpualgo_status_t gpualgo_context_get_limit(const gpualgo_context_t* context, gpualgo_limit_t limit,
+                                                       int64_t* out_value);
+
+/** NULL removes the callback. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_progress(gpualgo_context_t* context, gpualgo_progress_fn progress,
+                                                          void* user);
+
+/** While `cancelled` is not 0, calls on this context end with GPUALGO_CANCELLED, those under way included.
+ * Unlike the setters it may be called at any time, from any thread or a signal handler. */
+GPUALGO_API void gpualgo_context_cancel(gpualgo_context_t* context, int32_t cancelled);
+
+/* ---- Clusters ---- */
+
+/** How the processes of one job reach each other. gpualgo/mpi.h fills this in from a communicator; a host with
+ * another transport can do so itself. Both functions are collective and return 0 on success. */
+typedef struct gpualgo_transport {
+  int64_t struct_size;
+  int32_t rank;
+  int32_t ranks;
+  void* user;
+  /** Every rank gives `bytes` bytes, the same number on each, and receives all of them in rank order. */
+  int32_t (*all_gather)(void* user, const void* mine, int64_t bytes, void* all);
+  /** Rank r is sent `send_bytes[r]` bytes from `send[r]`, and its `receive_bytes[r]` bytes land in `receive[r]`. */
+  int32_t (*all_to_all)(void* user, const void* const* send, const int64_t* send_bytes, void* const* receive,
+                        const int64_t* receive_bytes);
+  /** Called once, when the context lets go of the transport. May be NULL. */
+  void (*release)(void* user);
+} gpualgo_transport_t;
+
+/** Makes this context one rank of a job; NULL makes it local again. The calls that each engine's header marks as
+ * collective must then be made by every rank, one at a time, and fail on all with one status if they fail on any. */
+GPUALGO_API gpualgo_status_t gpualgo_context_set_transport(gpualgo_context_t* context,
+                                                           const gpualgo_transport_t* transport);
+
+/** The collective rounds this rank has taken part in, and the bytes it has given to them, since the transport was
+ * set. Either pointer may be NULL. */
+GPUALGO_API gpualgo_status_t gpualgo_context_get_traffic(const gpualgo_context_t* context, int64_t* out_rounds,
+                                                         int64_t* out_bytes);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

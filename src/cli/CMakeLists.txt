@@ -1,0 +1,13 @@
+add_executable(gpualgo_command info.cpp json.cpp main.cpp output.cpp plot.cpp run_context.cpp)
+set_target_properties(gpualgo_command PROPERTIES OUTPUT_NAME gpualgo)
+target_link_libraries(gpualgo_command PRIVATE gpualgo gpualgo_flags ${GPUALGO_PUGIXML})
+# Only this folder and include/ are in reach: the command can do nothing that a host program cannot.
+target_include_directories(gpualgo_command PRIVATE .)
+gpualgo_use_header(gpualgo_command CLI/CLI.hpp libcli11-dev PRIVATE)
+gpualgo_use_header(gpualgo_command nlohmann/json.hpp nlohmann-json3-dev PRIVATE)
+gpualgo_use_header(gpualgo_command fmt/core.h libfmt-dev PRIVATE)
+gpualgo_use_header(gpualgo_command pugixml.hpp libpugixml-dev PRIVATE)
+
+add_subdirectory(ps)
+add_subdirectory(knn)
+add_subdirectory(mss)

@@ -1,0 +1,140 @@
+// Parses the command line and turns failures into messages and exit statuses.
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <charconv>
+#include <cstdio>
+#include <type_traits>
+
+#include "command.hpp"
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+constexpr int kFailed = 1;
+constexpr int kBadUsage = 2;
+
+std::vector<CommandGroup> engines() {
+  std::vector<CommandGroup> groups;
+  // P systems
+
+  // Nearest neighbours
+
+  // Maximum subsequence sums
+
+  return groups;
+}
+
+// CLI11 alone would read 010 as octal, and saturate what is too large.
+template <class Integer>
+CLI::Validator decimal() {
+  const auto canonical = [](std::string& text) -> std::string {
+    Integer value = 0;
+    const char* const end = text.data() + text.size();
+    const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
+    if (error != std::errc() || stop != end) return formatted("'{}' is not a whole number in range", text);
+    text = std::to_string(value);
+    return "";
+  };
+  return {canonical, ""};
+}
+
+struct OptionAdder {
+  CLI::App& app;
+  const Option& option;
+
+  void operator()(bool* flag) const { app.add_flag(option.name, *flag, option.help); }
+
+  void operator()(const Choice& choice) const {
+    const auto choose = [choice](const std::string& word) {
+      choice.choose(static_cast<size_t>(std::ranges::find(choice.words, word) - choice.words.begin()));
+    };
+    app.add_option_function<std::string>(option.name, choose, option.help)
+        ->transform(CLI::IsMember(choice.words, CLI::ignore_case));
+  }
+
+  template <class T>
+  void operator()(std::optional<T>* target) const {
+    constrain<T>(app.add_option_function<T>(option.name, [target](const T& value) { *target = value; }, option.help));
+  }
+
+  template <class T>
+  void operator()(std::vector<T>* target) const {
+    CLI::Option* added = constrain<T>(app.add_option(option.name, *target, option.help))->allow_extra_args(false);
+    if constexpr (std::is_integral_v<T>) added->delimiter(',');
+  }
+
+  template <class T>
+  void operator()(T* target) const {
+    constrain<T>(app.add_option(option.name, *target, option.help))->required(!option.name.starts_with('-'));
+  }
+
+  template <class T>
+  static CLI::Option* constrain(CLI::Option* added) {
+    if constexpr (std::is_integral_v<T>) added->transform(decimal<T>());
+    return added;
+  }
+};
+
+void add_shared_options(CLI::App& app, SharedOptions& shared) {
+  const int first = static_cast<int>(app.get_options().size());
+  for (const Option& option : shared_options(shared)) std::visit(OptionAdder{app, option}, option.target);
+  app.add_option("--memory-limit", shared.memory_limit, "Most memory to use, such as 512M or 4G")
+      ->transform(CLI::AsSizeValue(/*kb_is_1000=*/false));
+  const std::vector<CLI::Option*> options = app.get_options();
+  std::for_each(options.begin() + first, options.end(), [](CLI::Option* option) { option->group("Shared options"); });
+}
+
+void add_command(CLI::App& parent, const Command& command, SharedOptions& shared, const Command*& chosen) {
+  CLI::App& app = *parent.add_subcommand(command.name, command.help);
+  for (const Option& option : command.options) std::visit(OptionAdder{app, option}, option.target);
+  add_shared_options(app, shared);
+  app.callback([&command, &chosen] { chosen = &command; });
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("P systems, exact nearest neighbours and maximum subsequence sums", "gpualgo");
+  app.set_version_flag("--version", gpualgo_version());
+  app.require_subcommand(1);
+  SharedOptions shared;
+  const Command* chosen = nullptr;
+  const Command info = info_command();
+  add_command(app, info, shared, chosen);
+  const std::vector<CommandGroup> groups = engines();
+  for (const CommandGroup& group : groups) {
+    CLI::App& engine = *app.add_subcommand(group.name, group.help)->require_subcommand(1);
+    for (const Command& command : group.commands) add_command(engine, command, shared, chosen);
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : kBadUsage;
+  }
+  RunContext context(shared);
+  chosen->run(context);
+  finish_output();
+  return 0;
+}
+
+int complain(const char* message, int status) {
+  std::fprintf(stderr, "%s\n", message);
+  return status;
+}
+
+}  // namespace
+}  // namespace cli
+
+int main(int argc, char** argv) {
+  try {
+    return cli::run(argc, argv);
+  } catch (const cli::OutputClosed&) {
+    return 0;
+  } catch (const cli::UsageError& error) {
+    return cli::complain(error.what(), cli::kBadUsage);
+  } catch (const std::bad_alloc&) {
+    return cli::complain("out of memory", cli::kFailed);
+  } catch (const std::exception& error) {
+    return cli::complain(error.what(), cli::kFailed);
+  }
+}

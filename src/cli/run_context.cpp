@@ -1,0 +1,122 @@
+#include "run_context.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <charconv>
+#include <csignal>
+
+#include "command.hpp"
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+std::atomic<gpualgo_context_t*> interruptible = nullptr;
+
+void catch_interrupts(gpualgo_context_t* context) {
+  interruptible = context;
+  struct sigaction action{};
+  action.sa_handler = [](int) { gpualgo_context_cancel(interruptible, 1); };
+  action.sa_flags = static_cast<int>(SA_RESETHAND);  // A second Ctrl-C ends the process at once.
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // These two become write errors, which are reported or, for a closed pipe, end the command quietly.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+}
+
+// Every value of a library enum from 0 up, by its name.
+template <class Enum>
+std::vector<std::pair<std::string, Enum>> named_values(const char* (*name_of)(Enum)) {
+  std::vector<std::pair<std::string, Enum>> values;
+  for (int32_t i = 0; const char* name = name_of(static_cast<Enum>(i)); ++i) {
+    values.emplace_back(name, static_cast<Enum>(i));
+  }
+  return values;
+}
+
+std::string limit_names() {
+  std::string names;
+  for (const auto& limit : named_values(gpualgo_limit_name)) names += (names.empty() ? "" : ", ") + limit.first;
+  return names;
+}
+
+void check_usage(gpualgo_status_t status) {
+  if (status == GPUALGO_INVALID_ARGUMENT) throw UsageError(gpualgo_last_error());
+  check(status);
+}
+
+void set_limit(gpualgo_context_t* context, const std::string& setting) {
+  for (const auto& [name, limit] : named_values(gpualgo_limit_name)) {
+    if (!setting.starts_with(name + "=")) continue;
+    int64_t value = 0;
+    const char* const end = setting.data() + setting.size();
+    const auto [stop, error] = std::from_chars(setting.data() + name.size() + 1, end, value);
+    if (error != std::errc() || stop != end) break;
+    check_usage(gpualgo_context_set_limit(context, limit, value));
+    return;
+  }
+  throw UsageError(formatted("--limit {}: expected NAME=NUMBER, with one of {}", setting, limit_names()));
+}
+
+int32_t clamped(int64_t value) { return static_cast<int32_t>(std::clamp<int64_t>(value, INT32_MIN, INT32_MAX)); }
+
+}  // namespace
+
+void check(gpualgo_status_t status) {
+  if (status != GPUALGO_OK) throw Failure(status, gpualgo_last_error());
+}
+
+std::vector<Option> shared_options(SharedOptions& shared) {
+  return {
+      {"--json", "Print one JSON object", &shared.json},
+      {"--backend", "What computes the answer (default: auto)",
+       choice_of(shared.backend, named_values(gpualgo_backend_name))},
+      {"--threads", "CPU threads (default: all)", &shared.threads},
+      {"--devices", "CUDA devices, such as 0,1; one named twice takes two shards", &shared.devices},
+      {"--vectors", "Widest vector instructions to use", choice_of(shared.vectors, named_values(gpualgo_vectors_name))},
+      {"--limit", "NAME=NUMBER changes a limit on input: " + limit_names(), &shared.limits},
+  };
+}
+
+RunContext::RunContext(const SharedOptions& options) : json_(options.json) {
+  check(gpualgo_context_create(context_.out()));
+  check_usage(gpualgo_context_set_backend(context_, options.backend));
+  check_usage(gpualgo_context_set_threads(context_, clamped(options.threads)));
+  check_usage(gpualgo_context_set_vectors(context_, options.vectors));
+  check_usage(gpualgo_context_set_memory_limit(context_, static_cast<int64_t>(options.memory_limit)));
+  std::vector<int32_t> devices(options.devices.size());
+  std::ranges::transform(options.devices, devices.begin(), clamped);
+  check_usage(gpualgo_context_set_devices(context_, devices.data(), clamped(std::ssize(devices))));
+  for (const std::string& setting : options.limits) set_limit(context_, setting);
+
+  if (isatty(STDERR_FILENO) != 0) {
+    const auto draw = [](void* self, const char* stage, int64_t done, int64_t total) {
+      return static_cast<const RunContext*>(self)->draw_progress(stage, done, total);
+    };
+    check(gpualgo_context_set_progress(context_, draw, this));
+  }
+  catch_interrupts(context_);
+}
+
+RunContext::~RunContext() {
+  interruptible = nullptr;
+  show_status("");
+}
+
+int32_t RunContext::draw_progress(const char* stage, int64_t done, int64_t total) const {
+  constexpr int kBarWidth = 30;
+  if (std::chrono::steady_clock::now() - started_ < std::chrono::milliseconds(500)) return 0;
+  if (total <= 0) {
+    show_status(formatted("{} {}", stage, done));
+    return 0;
+  }
+  const double share = std::clamp(static_cast<double>(done) / static_cast<double>(total), 0.0, 1.0);
+  const std::string filled(static_cast<size_t>(share * kBarWidth), '#');
+  show_status(formatted("{} [{:<{}}] {:3.0f}%", stage, filled, kBarWidth, 100 * share));
+  return 0;
+}
+
+}  // namespace cli

@@ -1,0 +1,79 @@
+// The library context of one command, with its progress bar and Ctrl-C.
+#pragma once
+
+#include <gpualgo/gpualgo.h>
+
+#include <chrono>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+namespace cli {
+
+// Exit status 1.
+struct Failure : std::runtime_error {
+  Failure(gpualgo_status_t code, const std::string& message) : std::runtime_error(message), status(code) {}
+  gpualgo_status_t status;
+};
+
+// Throws the library's message unless the call succeeded.
+void check(gpualgo_status_t status);
+
+// Owns a library handle: Handle<ps_model_t, ps_model_destroy> model; check(ps_model_create(model.out()));
+template <class T, void (*Destroy)(T*)>
+class Handle {
+ public:
+  Handle() = default;
+  Handle(Handle&& other) noexcept : pointer_(other.pointer_) { other.pointer_ = nullptr; }
+  Handle& operator=(Handle&& other) noexcept {
+    std::swap(pointer_, other.pointer_);
+    return *this;
+  }
+  ~Handle() { Destroy(pointer_); }
+
+  operator T*() const { return pointer_; }
+  T** out() {
+    *this = Handle();
+    return &pointer_;
+  }
+
+ private:
+  T* pointer_ = nullptr;
+};
+
+struct SharedOptions {
+  gpualgo_backend_t backend = GPUALGO_BACKEND_AUTO;
+  int64_t threads = 0;
+  std::vector<int64_t> devices;
+  uint64_t memory_limit = 0;
+  gpualgo_vectors_t vectors = GPUALGO_VECTORS_BEST;
+  std::vector<std::string> limits;
+  bool json = false;
+};
+
+class RunContext {
+ public:
+  explicit RunContext(const SharedOptions& options);
+  RunContext(const RunContext&) = delete;
+  RunContext& operator=(const RunContext&) = delete;
+  ~RunContext();
+
+  // For library calls. Under --mpi it carries the ranks, and standard output is silent on all but rank 0.
+  operator gpualgo_context_t*() const { return context_; }
+  bool json() const { return json_; }
+  int rank() const { return rank_; }
+  int ranks() const { return ranks_; }
+
+ private:
+  int32_t draw_progress(const char* stage, int64_t done, int64_t total) const;
+
+  Handle<gpualgo_context_t, gpualgo_context_destroy> context_;
+  bool json_;
+  int rank_ = 0;
+  int ranks_ = 1;
+  std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace cli

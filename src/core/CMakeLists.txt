@@ -1,0 +1,7 @@
+target_sources(gpualgo_objects PRIVATE
+  archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp)
+if(GPUALGO_CUDA)
+  target_sources(gpualgo_objects PRIVATE cuda/runtime.cpp)
+else()
+  target_sources(gpualgo_objects PRIVATE no_device.cpp)
+endif()

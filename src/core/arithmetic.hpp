@@ -1,0 +1,33 @@
+// Size arithmetic that host and device code share.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+
+#ifdef __CUDACC__
+#define GPUALGO_HOST_DEVICE __host__ __device__
+#else
+#define GPUALGO_HOST_DEVICE
+#endif
+
+namespace gpualgo {
+
+inline constexpr int64_t kInt64Max = std::numeric_limits<int64_t>::max();
+
+GPUALGO_HOST_DEVICE constexpr int64_t ceil_div(int64_t count, int64_t unit) {
+  return count / unit + (count % unit != 0 ? 1 : 0);
+}
+
+GPUALGO_HOST_DEVICE constexpr int64_t round_up(int64_t count, int64_t unit) { return ceil_div(count, unit) * unit; }
+
+// For sizes, which are not negative: a result that is too large stays too large, so a limit then refuses it.
+constexpr int64_t saturating_product(int64_t a, int64_t b) { return b != 0 && a > kInt64Max / b ? kInt64Max : a * b; }
+constexpr int64_t saturating_sum(int64_t a, int64_t b) { return a > kInt64Max - b ? kInt64Max : a + b; }
+
+// Where part `part` begins when `count` items are split into `parts` nearly equal runs.
+GPUALGO_HOST_DEVICE constexpr int64_t split_point(int64_t count, int64_t parts, int64_t part) {
+  const int64_t longer = count % parts;
+  return count / parts * part + (part < longer ? part : longer);
+}
+
+}  // namespace gpualgo

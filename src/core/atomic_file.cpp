@@ -1,0 +1,48 @@
+#include "core/atomic_file.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <random>
+#include <utility>
+
+#include "core/error.hpp"
+
+namespace gpualgo {
+
+AtomicFile::AtomicFile(std::string path) : path_(std::move(path)) {
+  struct stat old{};
+  const bool exists = stat(path_.c_str(), &old) == 0;
+  if (exists && !S_ISREG(old.st_mode)) {
+    file_ = std::fopen(path_.c_str(), "we");
+  } else {
+    // Through a symbolic link, it is the file behind it that is replaced.
+    target_ = exists ? std::filesystem::canonical(path_).string() : path_;
+    temporary_ = formatted("{}.{:08x}.part", target_, std::random_device()());
+    file_ = std::fopen(temporary_.c_str(), "wxe");
+    if (file_ != nullptr && exists) fchmod(fileno(file_), old.st_mode & 0777);
+  }
+  if (file_ == nullptr) fail_to_write();
+}
+
+AtomicFile::~AtomicFile() {
+  if (file_ != nullptr) std::fclose(file_);
+  if (!temporary_.empty()) std::remove(temporary_.c_str());
+}
+
+void AtomicFile::write(std::string_view bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_) != bytes.size()) fail_to_write();
+}
+
+void AtomicFile::commit() {
+  const bool replaces = !temporary_.empty();
+  if (std::fflush(file_) != 0 || (replaces && fsync(fileno(file_)) != 0)) fail_to_write();
+  if (std::fclose(std::exchange(file_, nullptr)) != 0) fail_to_write();
+  if (replaces && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write();
+  temporary_.clear();
+}
+
+void AtomicFile::fail_to_write() const { fail(GPUALGO_IO_ERROR, "{}: cannot write: {}", path_, errno_message()); }
+
+}  // namespace gpualgo

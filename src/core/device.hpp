@@ -1,0 +1,32 @@
+// What host code may ask about GPUs without CUDA's headers. Builds without nvcc answer "none".
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/job.hpp"
+
+namespace gpualgo {
+
+#ifdef GPUALGO_WITH_CUDA
+inline constexpr bool kCudaBuilt = true;
+#else
+inline constexpr bool kCudaBuilt = false;
+#endif
+
+// Loads the driver on first use, which a tiny job should not wait for.
+int device_count();
+gpualgo_device_info_t device_info(int device);
+
+// Whether this process has paid CUDA's start-up already; `auto` counts it otherwise.
+bool cuda_is_warm();
+
+// The device of each shard: the context's list, or the current device.
+// Fails with GPUALGO_BACKEND_UNAVAILABLE and the cause if there is none.
+std::vector<int> shard_devices(const Job& job);
+
+// Copies a caller's array to or from the host, wherever it lives.
+void copy_to_host(const Job& job, void* host, const void* source, gpualgo_memory_t where, int64_t bytes);
+void copy_from_host(const Job& job, void* target, gpualgo_memory_t where, const void* host, int64_t bytes);
+
+}  // namespace gpualgo

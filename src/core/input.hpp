@@ -1,0 +1,83 @@
+// Bytes from a file, standard input or memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/job.hpp"
+
+struct gzFile_s;
+
+namespace gpualgo {
+
+class Input {
+ public:
+  // "-" is standard input. Gzip and BGZF are decompressed.
+  static Input open(const Job& job, const std::string& path);
+  // `bytes` must outlive the input.
+  static Input memory(const Job& job, std::string_view bytes, std::string name = "<memory>");
+
+  const Job& job() const { return *job_; }
+  const std::string& name() const { return name_; }
+  int64_t position() const { return position_; }
+  // The total size, known only for memory and plain regular files. These can also skip without reading.
+  std::optional<int64_t> size() const { return size_; }
+
+  // Fills `into`, or less of it only at the end. Reports progress, so it can be cancelled.
+  size_t read(std::span<char> into);
+  // Fails with the byte offset if the input ends first. `what` completes "the file ends inside ...".
+  void read_exactly(void* into, int64_t bytes, std::string_view what);
+  void skip(int64_t bytes, std::string_view what);
+  // The next bytes, fewer only at the end, without consuming them. Valid until the next call.
+  std::string_view peek(size_t bytes);
+  // Everything left, up to GPUALGO_LIMIT_TEXT_BYTES.
+  std::string read_rest();
+
+  // Call before reading text: steps over a UTF-8 byte-order mark and refuses UTF-16 by name.
+  void begin_text();
+
+ private:
+  struct CloseFile {
+    void operator()(gzFile_s* file) const noexcept;
+  };
+
+  Input(const Job& job, std::string name) : job_(&job), name_(std::move(name)) {}
+  size_t read_source(std::span<char> into);
+  [[noreturn]] void fail_cut_short(std::string_view what) const;
+
+  const Job* job_;
+  std::string name_;
+  std::unique_ptr<gzFile_s, CloseFile> file_;
+  std::string_view memory_;
+  std::string peeked_;
+  int64_t position_ = 0;
+  int64_t stored_bytes_ = 0;
+  std::optional<int64_t> size_;
+};
+
+// Lines ended by LF, CRLF or CR, each within GPUALGO_LIMIT_LINE_BYTES.
+class LineReader {
+ public:
+  explicit LineReader(Input& input);
+
+  // The line without its ending, valid until the next call; nothing at the end of the input.
+  std::optional<std::string_view> next();
+  // Of the line last returned.
+  Place place(int64_t column = 0) const { return {input_.name(), line_, column}; }
+
+ private:
+  bool refill();
+
+  Input& input_;
+  std::string buffer_;
+  size_t start_ = 0;
+  size_t next_feed_ = 0;  // No LF lies in [start_, next_feed_): files with only CR are not searched again and again.
+  int64_t line_ = 0;
+  bool after_return_ = false;
+};
+
+}  // namespace gpualgo

@@ -1,0 +1,63 @@
+#include "core/job.hpp"
+
+#include <omp.h>
+
+#include <algorithm>
+
+#include "core/machine.hpp"
+
+namespace gpualgo {
+namespace {
+
+const gpualgo_context& or_defaults(const gpualgo_context* context) {
+  static const gpualgo_context defaults;
+  return context != nullptr ? *context : defaults;
+}
+
+}  // namespace
+
+Job::Job(const gpualgo_context* context)
+    : context_(or_defaults(context)), threads_(context_.threads > 0 ? context_.threads : omp_get_max_threads()) {}
+
+gpualgo_vectors_t Job::vectors() const {
+  return context_.vectors == GPUALGO_VECTORS_BEST ? best_vectors() : std::min(context_.vectors, best_vectors());
+}
+
+int64_t Job::memory_limit() const {
+  return context_.memory_limit > 0 ? context_.memory_limit : host_memory_bytes() / 5 * 4;
+}
+
+void Job::require_memory(int64_t bytes, std::string_view purpose) const {
+  if (bytes <= memory_limit()) return;
+  fail(GPUALGO_OUT_OF_MEMORY, "{} needs {} bytes ({}), but the memory limit is {}", purpose, bytes,
+       describe_bytes(bytes), describe_bytes(memory_limit()));
+}
+
+void Job::refuse(gpualgo_limit_t which, const Place& place) const {
+  fail_at(place, GPUALGO_LIMIT_EXCEEDED, "more than {} {}; raise the limit '{}' if that is intended", limit(which),
+          kLimits[which].counts, kLimits[which].name);
+}
+
+void Job::report(const char* stage, int64_t done, int64_t total) const {
+  if (context_.progress != nullptr && std::this_thread::get_id() == caller_) {
+    stage_ = stage;
+    done_ = done;
+    total_ = total;
+  }
+  poll();
+}
+
+void Job::poll() const {
+  if (context_.progress != nullptr && std::this_thread::get_id() == caller_) notify();
+  if (cancelled_.load(std::memory_order_relaxed) || context_.cancelled.load(std::memory_order_relaxed)) {
+    fail(GPUALGO_CANCELLED, "cancelled");
+  }
+}
+
+void Job::notify() const {
+  if (cancelled_ || Clock::now() < next_notice_) return;
+  if (context_.progress(context_.progress_user, stage_, done_, total_) != 0) cancelled_ = true;
+  next_notice_ = Clock::now() + std::chrono::milliseconds(50);
+}
+
+}  // namespace gpualgo

@@ -1,0 +1,68 @@
+// One call into the library: its settings with defaults resolved, its progress and its cancellation.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <thread>
+
+#include "core/context.hpp"
+#include "core/error.hpp"
+
+namespace gpualgo {
+
+class Job {
+ public:
+  explicit Job(const gpualgo_context* context = nullptr);
+
+  gpualgo_backend_t backend() const { return context_.backend; }
+  int threads() const { return threads_; }
+  gpualgo_vectors_t vectors() const;  // Never GPUALGO_VECTORS_BEST.
+  std::span<const int32_t> devices() const { return context_.devices; }
+  void* stream() const { return context_.stream; }
+  Transport* transport() const { return context_.transport.get(); }
+
+  // What the context asked for, or 0.
+  int64_t requested_memory_limit() const { return context_.memory_limit; }
+  // For host memory: that, or else most of the machine's.
+  int64_t memory_limit() const;
+  // Refuses before allocating. `purpose` completes "... needs 3 GiB".
+  void require_memory(int64_t bytes, std::string_view purpose) const;
+
+  int64_t limit(gpualgo_limit_t which) const { return context_.limits[which]; }
+  void require_within(gpualgo_limit_t which, int64_t amount, const Place& place) const {
+    if (amount > limit(which)) refuse(which, place);
+  }
+
+  // These throw once the call is cancelled. Any thread may use them; only the caller's reaches the callback.
+  void report(const char* stage, int64_t done, int64_t total) const;
+  void poll() const;  // Repeats the last report, from loops that do not know the whole.
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  [[noreturn]] void refuse(gpualgo_limit_t which, const Place& place) const;
+  void notify() const;
+
+  const gpualgo_context& context_;
+  int threads_;
+  std::thread::id caller_ = std::this_thread::get_id();
+  mutable std::atomic<bool> cancelled_ = false;
+  mutable Clock::time_point next_notice_{};
+  mutable const char* stage_ = "working";
+  mutable int64_t done_ = 0;
+  mutable int64_t total_ = 0;
+};
+
+// Seconds since it was made, for the `seconds` that results report.
+class Stopwatch {
+ public:
+  double seconds() const { return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count(); }
+
+ private:
+  std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace gpualgo

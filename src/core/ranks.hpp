@@ -1,0 +1,102 @@
+// Collective rounds among the processes of a job, with agreement on failure.
+//
+// Every round opens with a small fixed-size envelope from each rank. A rank that fails, wherever it is, sends its
+// error as its next envelope; the others meet it in whichever round they reach next, and all throw the same error.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <exception>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "core/job.hpp"
+
+namespace gpualgo {
+
+using Bytes = std::vector<std::byte>;
+
+class Transport {
+ public:
+  explicit Transport(const gpualgo_transport_t& functions);
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  ~Transport();
+
+  int rank() const { return functions_.rank; }
+  int ranks() const { return functions_.ranks; }
+  int64_t rounds() const { return rounds_; }
+  int64_t bytes_sent() const { return bytes_sent_; }
+
+  // Each rank's message, by rank. Sizes may differ. One round if all are small, else three.
+  std::vector<Bytes> all_gather(std::span<const std::byte> mine);
+  // Sends outgoing[r] to rank r and returns what each rank sent here.
+  std::vector<Bytes> exchange(std::span<const std::span<const std::byte>> outgoing);
+
+  // One round that only asks whether every rank is still well.
+  void agree();
+  // Tells the others of a failure, unless it came from them, and throws the failure that all ranks now share.
+  [[noreturn]] void share_failure(const std::exception_ptr& failure);
+
+ private:
+  struct Envelope;
+
+  void open_round(const Envelope& mine);
+  std::vector<Bytes> transfer(std::span<const std::span<const std::byte>> outgoing, std::span<const int64_t> incoming);
+
+  gpualgo_transport_t functions_;
+  std::vector<Envelope> envelopes_;  // Allocated once: announcing exhausted memory must need none.
+  bool failure_is_shared_ = false;
+  std::atomic<int64_t> rounds_ = 0;
+  std::atomic<int64_t> bytes_sent_ = 0;
+};
+
+inline int rank_of(const Job& job) { return job.transport() != nullptr ? job.transport()->rank() : 0; }
+inline int rank_count(const Job& job) { return job.transport() != nullptr ? job.transport()->ranks() : 1; }
+
+// Runs the whole of a collective call, argument checks included, so that it fails on every rank or on none.
+template <class Body>
+void collectively(const Job& job, Body&& body) {
+  if (job.transport() == nullptr) {
+    body();
+    return;
+  }
+  try {
+    body();
+    job.transport()->agree();
+  } catch (...) {
+    job.transport()->share_failure(std::current_exception());
+  }
+}
+
+template <class T>
+  requires std::is_trivially_copyable_v<T>
+std::vector<T> values_from(std::span<const std::byte> bytes) {
+  std::vector<T> values(bytes.size() / sizeof(T));
+  if (!values.empty()) std::memcpy(values.data(), bytes.data(), values.size() * sizeof(T));
+  return values;
+}
+
+// Every rank's array, by rank. A job without ranks is one rank.
+template <class T>
+std::vector<std::vector<T>> gather_arrays(const Job& job, std::span<const T> mine) {
+  if (job.transport() == nullptr) return {std::vector<T>(mine.begin(), mine.end())};
+  std::vector<std::vector<T>> arrays;
+  for (const Bytes& message : job.transport()->all_gather(std::as_bytes(mine))) {
+    arrays.push_back(values_from<T>(message));
+  }
+  return arrays;
+}
+
+// Every rank's value, by rank.
+template <class T>
+std::vector<T> gather_values(const Job& job, const T& mine) {
+  std::vector<T> values;
+  for (const std::vector<T>& one : gather_arrays(job, std::span(&mine, 1))) values.push_back(one.at(0));
+  return values;
+}
+
+}  // namespace gpualgo

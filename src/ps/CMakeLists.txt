@@ -1,0 +1,2 @@
+target_sources(gpualgo_objects PRIVATE model.cpp)
+add_subdirectory(formats)

@@ -1,0 +1,71 @@
+#include "ps/model.hpp"
+
+#include <algorithm>
+
+#include "core/error.hpp"
+
+namespace gpualgo::ps {
+
+int32_t Names::intern(std::string_view name) {
+  if (const auto known = find(name)) return *known;
+  if (size() == INT32_MAX) fail(GPUALGO_LIMIT_EXCEEDED, "more than {} names", INT32_MAX);
+  names_.emplace_back(name);
+  try {
+    ids_.emplace(name, size() - 1);
+  } catch (...) {
+    names_.pop_back();
+    throw;
+  }
+  return size() - 1;
+}
+
+std::optional<int32_t> Names::find(std::string_view name) const {
+  const auto found = ids_.find(name);
+  return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void normalize(Multiset& terms, const Names& objects) {
+  if (!std::ranges::is_sorted(terms, {}, &Term::object)) std::ranges::sort(terms, {}, &Term::object);
+  size_t kept = 0;
+  for (const Term term : terms) {
+    if (term.count == 0) continue;
+    if (kept == 0 || terms[kept - 1].object != term.object) {
+      terms[kept++] = term;
+    } else if (__builtin_add_overflow(terms[kept - 1].count, term.count, &terms[kept - 1].count)) {
+      fail(GPUALGO_OVERFLOW, "the count of {} passes 2^63 - 1", excerpt(objects[term.object]));
+    }
+  }
+  terms.resize(kept);
+}
+
+std::string describe(const Model& model, const Rule& rule) {
+  const auto sign = [](Charge charge) { return charge == Charge::plus ? "+" : charge == Charge::minus ? "-" : ""; };
+  const auto name = [&](ObjectId object) -> std::string_view {
+    return object == kNoObject ? std::string_view("#") : model.objects[object];
+  };
+  const std::string& label = model.labels[rule.label];
+  const std::string left = formatted("{}[{}]'{}", sign(rule.charge), name(rule.trigger), label);
+  const std::string first = formatted("{}[{}]", sign(rule.new_charge), name(rule.product));
+  switch (rule.kind) {
+    case RuleKind::send_in:
+      return formatted("{} {}[]'{} --> {}", name(rule.trigger), sign(rule.charge), label, first);
+    case RuleKind::send_out:
+      return formatted("{} --> {}[] {}", left, sign(rule.new_charge), name(rule.product));
+    case RuleKind::dissolution:
+      return formatted("{} --> {}", left, name(rule.product));
+    case RuleKind::division:
+      return formatted("{} --> {} {}[{}]", left, first, sign(rule.second_charge), name(rule.second_product));
+    case RuleKind::evolution:
+      break;
+  }
+  std::string products;
+  for (const Term& term : rule.products) {
+    products += formatted("{}{}", products.empty() ? "" : ", ", name(term.object));
+    if (term.count > 1) products += formatted("*{}", term.count);
+  }
+  if (products.empty()) products = "#";
+  if (rule.new_charge != rule.charge) return formatted("{} --> {}[{}]", left, sign(rule.new_charge), products);
+  return formatted("{}[{} --> {}]'{}", sign(rule.charge), name(rule.trigger), products, label);
+}
+
+}  // namespace gpualgo::ps

@@ -1,0 +1,85 @@
+// A P system with active membranes as plain data: what readers produce and back ends start from.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace gpualgo::ps {
+
+using ObjectId = int32_t;
+using LabelId = int32_t;
+inline constexpr ObjectId kNoObject = -1;
+
+enum class Charge : uint8_t { neutral, plus, minus };
+inline constexpr int kCharges = 3;
+
+enum class RuleKind : uint8_t { evolution, send_in, send_out, dissolution, division };
+
+struct Term {
+  ObjectId object;
+  int64_t count;
+  auto operator<=>(const Term&) const = default;
+};
+
+// In rising order of object, each once, with a positive count.
+using Multiset = std::vector<Term>;
+
+// Names numbered in order of first use.
+class Names {
+ public:
+  int32_t intern(std::string_view name);
+  std::optional<int32_t> find(std::string_view name) const;
+  const std::string& operator[](int32_t id) const { return names_[static_cast<size_t>(id)]; }
+  int32_t size() const { return static_cast<int32_t>(names_.size()); }
+
+ private:
+  struct Hash : std::hash<std::string_view> {
+    using is_transparent = void;
+  };
+
+  std::vector<std::string> names_;
+  std::unordered_map<std::string, int32_t, Hash, std::equal_to<>> ids_;
+};
+
+struct Rule {
+  RuleKind kind = RuleKind::evolution;
+  Charge charge = Charge::neutral;
+  Charge new_charge = Charge::neutral;     // Of the membrane or its first daughter. Dissolution repeats `charge`.
+  Charge second_charge = Charge::neutral;  // Division only.
+  LabelId label = 0;
+  ObjectId trigger = kNoObject;
+  ObjectId product = kNoObject;         // Blocking rules only; for division, the first daughter's.
+  ObjectId second_product = kNoObject;  // Division only.
+  Multiset products;                    // Evolution only.
+  int32_t file = -1;                    // In Model::files, or -1.
+  int32_t line = 0;                     // 0 if the format has no lines.
+};
+
+struct InitialMembrane {
+  int32_t parent = -1;
+  LabelId label = 0;
+  Charge charge = Charge::neutral;
+  Multiset objects;
+};
+
+struct Model {
+  Names objects;
+  Names labels;
+  Names files;
+  std::vector<InitialMembrane> membranes;  // The skin is first, and parents precede their children.
+  std::vector<Rule> rules;                 // In source order, which is the order of choice under the policy `first`.
+};
+
+// Makes any list of terms a Multiset. Fails with GPUALGO_OVERFLOW if a count passes 2^63 - 1.
+void normalize(Multiset& terms, const Names& objects);
+
+// The rule as one P-Lingua statement, without the semicolon.
+std::string describe(const Model& model, const Rule& rule);
+
+}  // namespace gpualgo::ps
