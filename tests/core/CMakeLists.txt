@@ -1,2 +1,3 @@
 gpualgo_test(context SOURCES context_test.cpp)
+gpualgo_test(npy SOURCES npy_test.cpp INTERNAL)
 gpualgo_command_test(command command_test.py)
