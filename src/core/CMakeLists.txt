@@ -1,4 +1,5 @@
 target_sources(gpualgo_objects PRIVATE
+  formats/delimited.cpp
   archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp)
 target_sources(gpualgo_objects PRIVATE formats/npy.cpp)
 if(GPUALGO_CUDA)
