@@ -38,12 +38,42 @@ void normalize(Multiset& terms, const Names& objects) {
   terms.resize(kept);
 }
 
+void add(Multiset& terms, const Multiset& more, const Names& objects) {
+  if (terms.empty() || more.empty() || terms.back().object < more.front().object) {
+    terms.insert(terms.end(), more.begin(), more.end());
+    return;
+  }
+  Multiset sum(terms.size() + more.size());
+  std::ranges::merge(terms, more, sum.begin());
+  normalize(sum, objects);
+  terms = std::move(sum);
+}
+
+std::string_view describe(Charge charge) { return charge == Charge::plus ? "+" : charge == Charge::minus ? "-" : ""; }
+
+std::string describe(const Model& model, const Multiset& terms) {
+  std::string text;
+  for (const Term& term : terms) {
+    if (!text.empty()) text += ", ";
+    text += model.objects[term.object];
+    if (term.count > 1) text += formatted("*{}", term.count);
+  }
+  return text.empty() ? "#" : text;
+}
+
+std::string describe_label(const Model& model, LabelId label) {
+  const std::string& name = model.labels[label];
+  const bool computed =
+      name.find_first_not_of("0123456789,-") == std::string::npos && name.find_first_of(",-") != std::string::npos;
+  return computed ? "{" + name + "}" : name;
+}
+
 std::string describe(const Model& model, const Rule& rule) {
-  const auto sign = [](Charge charge) { return charge == Charge::plus ? "+" : charge == Charge::minus ? "-" : ""; };
+  const auto sign = [](Charge charge) { return describe(charge); };
   const auto name = [&](ObjectId object) -> std::string_view {
     return object == kNoObject ? std::string_view("#") : model.objects[object];
   };
-  const std::string& label = model.labels[rule.label];
+  const std::string label = describe_label(model, rule.label);
   const std::string left = formatted("{}[{}]'{}", sign(rule.charge), name(rule.trigger), label);
   const std::string first = formatted("{}[{}]", sign(rule.new_charge), name(rule.product));
   switch (rule.kind) {
@@ -58,12 +88,7 @@ std::string describe(const Model& model, const Rule& rule) {
     case RuleKind::evolution:
       break;
   }
-  std::string products;
-  for (const Term& term : rule.products) {
-    products += formatted("{}{}", products.empty() ? "" : ", ", name(term.object));
-    if (term.count > 1) products += formatted("*{}", term.count);
-  }
-  if (products.empty()) products = "#";
+  const std::string products = describe(model, rule.products);
   if (rule.new_charge != rule.charge) return formatted("{} --> {}[{}]", left, sign(rule.new_charge), products);
   return formatted("{}[{} --> {}]'{}", sign(rule.charge), name(rule.trigger), products, label);
 }

@@ -79,6 +79,14 @@ struct Model {
 // Makes any list of terms a Multiset. Fails with GPUALGO_OVERFLOW if a count passes 2^63 - 1.
 void normalize(Multiset& terms, const Names& objects);
 
+// Adds `more` to `terms`, which a failure leaves as they were.
+void add(Multiset& terms, const Multiset& more, const Names& objects);
+
+// P-Lingua's spellings: "+", "-" or nothing; "a, b*2" or "#"; and a label as it follows the apostrophe.
+std::string_view describe(Charge charge);
+std::string describe(const Model& model, const Multiset& terms);
+std::string describe_label(const Model& model, LabelId label);
+
 // The rule as one P-Lingua statement, without the semicolon.
 std::string describe(const Model& model, const Rule& rule);
 

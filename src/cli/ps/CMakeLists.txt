@@ -1,1 +1,1 @@
-target_sources(gpualgo_command PRIVATE)
+target_sources(gpualgo_command PRIVATE model_options.cpp)

@@ -1,0 +1,47 @@
+#include "ps/model_options.hpp"
+
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+size_t equals_sign_in(const std::string& text, std::string_view option, std::string_view form) {
+  const size_t position = text.find('=');
+  if (position == 0 || position == std::string::npos) {
+    throw UsageError(formatted("{} {}: expected {}", option, printable(text), form));
+  }
+  return position;
+}
+
+}  // namespace
+
+std::vector<Option> model_options(ModelOptions& options) {
+  return {
+      {"FILE", "A P system as P-Lingua source, XML or pLinguaCore's binary", &options.file},
+      {"-D,--define", "NAME=VALUE overrides a global variable of P-Lingua source", &options.definitions},
+      {"--input", "LABEL=MULTISET adds objects, such as '2=x{1},fuel*3', to the membranes with that label",
+       &options.inputs},
+      {"--no-include", "Do not let @include read files", &options.no_include},
+  };
+}
+
+ModelHandle load_model(RunContext& context, const ModelOptions& options) {
+  std::string definitions;
+  for (const std::string& definition : options.definitions) {
+    equals_sign_in(definition, "-D", "NAME=VALUE");
+    definitions += (definitions.empty() ? "" : ";\n") + definition;
+  }
+  auto how = GPUALGO_INIT(ps_load_options_t);
+  how.definitions = definitions.c_str();
+  how.includes = options.no_include ? PS_INCLUDES_OFF : PS_INCLUDES_ON;
+  ModelHandle model;
+  check(ps_model_load(context, options.file.c_str(), &how, model.out()));
+  for (const std::string& input : options.inputs) {
+    const size_t equals = equals_sign_in(input, "--input", "LABEL=MULTISET");
+    const std::string label = input.substr(0, input.find_last_not_of(' ', equals - 1) + 1);
+    check(ps_model_add_input(context, model, label.c_str(), input.c_str() + equals + 1));
+  }
+  return model;
+}
+
+}  // namespace cli

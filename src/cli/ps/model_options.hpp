@@ -1,0 +1,27 @@
+// The file that a command reads a model from, and the options that adapt it.
+#pragma once
+
+#include <gpualgo/ps_model.h>
+
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+
+namespace cli {
+
+using ModelHandle = Handle<ps_model_t, ps_model_destroy>;
+
+struct ModelOptions {
+  std::string file;
+  std::vector<std::string> definitions;
+  std::vector<std::string> inputs;
+  bool no_include = false;
+};
+
+// The positional FILE, then -D, --input and --no-include.
+std::vector<Option> model_options(ModelOptions& options);
+
+ModelHandle load_model(RunContext& context, const ModelOptions& options);
+
+}  // namespace cli

@@ -1,0 +1,122 @@
+#include "ps/formats/assembly.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace gpualgo::ps {
+namespace {
+
+RuleKind kind_of(const WrittenRule& written) {
+  if (!written.left_outside.empty()) return RuleKind::send_in;
+  if (written.second) return RuleKind::division;
+  if (!written.right || written.dissolves) return RuleKind::dissolution;
+  return written.right_outside.empty() ? RuleKind::evolution : RuleKind::send_out;
+}
+
+// Nothing if the sides fit the kind.
+const char* flaw_in_shape(const WrittenRule& written, RuleKind kind) {
+  if (!written.left.label) return "the membrane on the left side needs a label";
+  for (const auto* membrane : {&written.right, &written.second}) {
+    if (*membrane && (*membrane)->label && (*membrane)->label != written.left.label) {
+      return "a rule cannot change a membrane's label";
+    }
+  }
+  if (written.second && written.dissolves) return "a rule cannot both divide and dissolve a membrane";
+  if (written.second && !written.right_outside.empty()) return "a division rule cannot put an object outside";
+  if (kind != RuleKind::send_in) return nullptr;
+  if (written.second) return "a division rule cannot take an object from outside";
+  if (!written.right || written.dissolves) return "a dissolution rule cannot take an object from outside";
+  return written.right_outside.empty() ? nullptr : "a rule cannot have objects outside the membrane on both sides";
+}
+
+auto meaning(const Rule& rule) {
+  return std::tie(rule.kind, rule.charge, rule.new_charge, rule.second_charge, rule.label, rule.trigger, rule.product,
+                  rule.second_product);
+}
+
+size_t hash_of(const Rule& rule) {
+  uint64_t hash = 0;
+  const auto mix = [&hash](auto... fields) {
+    ((hash = (hash ^ (hash >> 29) ^ static_cast<uint64_t>(fields)) * 0x9E3779B97F4A7C15), ...);
+  };
+  std::apply(mix, meaning(rule));
+  for (const Term& term : rule.products) mix(term.object, term.count);
+  return hash ^ (hash >> 32);
+}
+
+}  // namespace
+
+void normalize_at(Multiset& terms, const Names& objects, const Sources& sources, Offset at) {
+  try {
+    normalize(terms, objects);
+  } catch (const Error& error) {
+    fail_at(sources.place(at), error.status(), "{}", error.what());
+  }
+}
+
+void add_by_label(Model& model, std::map<LabelId, Multiset> terms, const Sources& sources, Offset at) {
+  for (auto& entry : terms) normalize_at(entry.second, model.objects, sources, at);
+  int64_t placed = 0;
+  for (InitialMembrane& membrane : model.membranes) {
+    const auto found = terms.find(membrane.label);
+    if (found == terms.end()) continue;
+    placed += std::ssize(found->second);
+    sources.require_within(GPUALGO_LIMIT_LOOP_ROUNDS, placed, at);
+    sources.job().poll();
+    membrane.objects.insert(membrane.objects.end(), found->second.begin(), found->second.end());
+    normalize_at(membrane.objects, model.objects, sources, at);
+  }
+}
+
+Rule classify(WrittenRule written, const Sources& sources, Offset at) {
+  const RuleKind kind = kind_of(written);
+  if (const char* flaw = flaw_in_shape(written, kind)) sources.reject(at, "{}", flaw);
+  const auto only_object = [&](const Multiset& some, const Multiset& others, const char* flaw) {
+    const Multiset& terms = some.empty() ? others : some;
+    if (some.size() + others.size() > 1 || (!terms.empty() && terms[0].count > 1)) sources.reject(at, "{}", flaw);
+    return terms.empty() ? kNoObject : terms[0].object;
+  };
+
+  WrittenMembrane right = std::move(written.right).value_or(WrittenMembrane{});
+  Rule rule{.kind = kind,
+            .charge = written.left.charge,
+            .new_charge = kind == RuleKind::dissolution ? written.left.charge : right.charge,
+            .label = *written.left.label,
+            .trigger = only_object(written.left_outside, written.left.objects,
+                                   "a rule cannot have more than one object on its left side")};
+  if (rule.trigger == kNoObject) sources.reject(at, "a rule needs an object on its left side");
+  if (kind == RuleKind::evolution) {
+    rule.products = std::move(right.objects);
+  } else if (kind == RuleKind::division) {
+    const char* flaw = "a division rule gives each daughter one object at most";
+    rule.product = only_object(right.objects, {}, flaw);
+    rule.second_product = only_object(written.second->objects, {}, flaw);
+    rule.second_charge = written.second->charge;
+  } else {
+    rule.product = only_object(right.objects, written.right_outside,
+                               "only an evolution rule can have more than one object on its right side");
+  }
+  return rule;
+}
+
+uint32_t& RuleList::slot_of(const Rule& rule) {
+  for (size_t index = hash_of(rule);; ++index) {
+    uint32_t& slot = slots_[index & (slots_.size() - 1)];
+    if (slot == 0) return slot;
+    const Rule& other = rules_[slot - 1];
+    if (meaning(other) == meaning(rule) && other.products == rule.products) return slot;
+  }
+}
+
+void RuleList::add(Rule rule) {
+  if (2 * rules_.size() >= slots_.size()) {
+    slots_.assign(std::max<size_t>(64, 4 * slots_.size()), 0);
+    for (uint32_t i = 0; i < rules_.size(); ++i) slot_of(rules_[i]) = i + 1;
+  }
+  uint32_t& slot = slot_of(rule);
+  if (slot != 0) return;
+  rules_.push_back(std::move(rule));
+  slot = static_cast<uint32_t>(rules_.size());
+}
+
+}  // namespace gpualgo::ps

@@ -1,0 +1,104 @@
+#include "ps/formats/formats.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+#include "ps/formats/sources.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+ps_format_t format_of_contents(Input& input) {
+  constexpr size_t kLookAhead = 4096;
+  const std::string_view start = input.peek(kLookAhead);
+  if (start.starts_with(kBinaryHeader.substr(0, 3))) return PS_FORMAT_BINARY;
+  const size_t first = start.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+  if (first != std::string_view::npos && start[first] == '<') return PS_FORMAT_XML;
+  if (first != std::string_view::npos && (start[first] == '@' || start[first] == '/')) return PS_FORMAT_PLINGUA;
+  // It is malformed, and the reader that the name suggests will explain that best.
+  const ps_format_t named = format_of_path(input.name());
+  return named != PS_FORMAT_AUTO ? named : PS_FORMAT_PLINGUA;
+}
+
+}  // namespace
+
+ps_format_t format_of_path(std::string_view path) {
+  const std::string extension = lower_case(path.substr(std::min(path.rfind('.'), path.size())));
+  if (extension == ".pli") return PS_FORMAT_PLINGUA;
+  if (extension == ".xml") return PS_FORMAT_XML;
+  return extension == ".bin" ? PS_FORMAT_BINARY : PS_FORMAT_AUTO;
+}
+
+Model read_model(Input& input, const ReadOptions& options) {
+  const ps_format_t format = options.format != PS_FORMAT_AUTO ? options.format : format_of_contents(input);
+  if (format == PS_FORMAT_PLINGUA) return read_plingua(input, options);
+  if (!options.definitions.empty()) {
+    fail(GPUALGO_INVALID_ARGUMENT, "{}: definitions need P-Lingua source; a compiled model has no variables",
+         input.name());
+  }
+  return format == PS_FORMAT_XML ? read_xml(input) : read_binary(input);
+}
+
+std::string write_model(const Job& job, const Model& model, ps_format_t format) {
+  if (model.membranes.empty()) fail(GPUALGO_INVALID_ARGUMENT, "the model has no membrane");
+  if (format == PS_FORMAT_BINARY) return write_binary(job, model);
+  for (const Rule& rule : model.rules) {
+    // Both text formats tell a rule's kind from its shape, and this shape is evolution's.
+    if (rule.kind == RuleKind::send_out && rule.product == kNoObject) {
+      refuse_to_write(format == PS_FORMAT_XML ? ".xml" : ".pli", "a send-out rule without a product", model, rule);
+    }
+  }
+  return format == PS_FORMAT_XML ? write_xml(job, model) : write_plingua(job, model);
+}
+
+void add_input(const Job& job, Model& model, std::string_view label, std::string_view multiset) {
+  const std::optional<LabelId> wanted = model.labels.find(label);
+  std::vector<std::pair<InitialMembrane*, Multiset>> sums;
+  for (InitialMembrane& membrane : model.membranes) {
+    if (membrane.label == wanted) sums.emplace_back(&membrane, membrane.objects);
+  }
+  if (sums.empty()) fail(GPUALGO_INVALID_ARGUMENT, "no membrane has the label {}", excerpt(label));
+  const Multiset input = read_plingua_multiset(job, multiset, model.objects);
+  job.require_memory(saturating_product(std::ssize(sums), std::ssize(input) * int64_t{sizeof(Term)}), "the input");
+  for (auto& [membrane, sum] : sums) add(sum, input, model.objects);
+  for (auto& [membrane, sum] : sums) membrane->objects = std::move(sum);
+}
+
+void refuse_other_model(const Place& place, std::string_view name) {
+  fail_at(place, GPUALGO_UNSUPPORTED, "the model {} is not supported; only {} (active membranes) is", excerpt(name),
+          kModelName);
+}
+
+void refuse_to_write(std::string_view format, std::string_view what) {
+  fail(GPUALGO_UNSUPPORTED, "the {} format cannot hold {}", format, what);
+}
+
+void refuse_to_write(std::string_view format, std::string_view what, const Model& model, const Rule& rule) {
+  const std::string place = rule.file >= 0 ? describe(Place{model.files[rule.file], rule.line}) + ": " : "";
+  fail(GPUALGO_UNSUPPORTED, "{}the {} format cannot hold {}: {}", place, format, what, excerpt(describe(model, rule)));
+}
+
+void walk_membranes(const Model& model, const MembraneVisitor& enter, const MembraneVisitor& leave) {
+  constexpr size_t kNone = 0;  // The skin is nobody's child.
+  std::vector<size_t> next_child(model.membranes.size(), kNone);
+  std::vector<size_t> next_sibling(model.membranes.size(), kNone);
+  for (size_t i = model.membranes.size() - 1; i > 0; --i) {
+    next_sibling[i] = std::exchange(next_child[static_cast<size_t>(model.membranes[i].parent)], i);
+  }
+  std::vector<size_t> path{0};
+  enter(model.membranes[0], 0);
+  while (!path.empty()) {
+    const size_t current = path.back();
+    if (const size_t child = next_child[current]; child != kNone) {
+      next_child[current] = next_sibling[child];
+      enter(model.membranes[child], std::ssize(path));
+      path.push_back(child);
+    } else {
+      path.pop_back();
+      leave(model.membranes[current], std::ssize(path));
+    }
+  }
+}
+
+}  // namespace gpualgo::ps

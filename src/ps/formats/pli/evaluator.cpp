@@ -1,0 +1,283 @@
+#include "ps/formats/pli/evaluator.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+
+namespace gpualgo::ps::pli {
+namespace {
+
+bool is_text(Value value) { return std::holds_alternative<Text>(value); }
+
+bool is_division(Operator op) { return op >= Operator::divide && op <= Operator::remainder; }
+
+}  // namespace
+
+void Evaluator::spend(int64_t operations, Offset at) {
+  operations_ += operations;
+  sources_.require_within(GPUALGO_LIMIT_LOOP_ROUNDS, operations_ / kOperationsPerRound, at);
+  if (operations_ < next_poll_) return;
+  next_poll_ = operations_ + (1 << 16);
+  sources_.job().report("compiling", operations_ / kOperationsPerRound, 0);
+}
+
+// ---- Expressions ----
+
+void Evaluator::run(Code code) {
+  if (code.empty()) return;
+  spend(2 * int64_t{code.size()}, program_.code[code.begin].at);
+  for (uint32_t i = code.begin; i < code.end; ++i) {
+    const Instruction& instruction = program_.code[i];
+    switch (instruction.kind) {
+      case Instruction::Kind::small_integer:
+        stack_.emplace_back(int64_t{instruction.operand});
+        break;
+      case Instruction::Kind::constant:
+        stack_.push_back(program_.constants[static_cast<uint32_t>(instruction.operand)]);
+        break;
+      case Instruction::Kind::variable:
+        if (instruction.indices == 0) {
+          stack_.push_back(load(instruction.operand, program_.symbols[instruction.operand], instruction.at));
+        } else {
+          const std::string_view name = spell(instruction.operand, instruction.indices, instruction.at);
+          stack_.push_back(load(program_.symbols.find(name), name, instruction.at));
+        }
+        break;
+      case Instruction::Kind::calculate:
+        apply(instruction);
+        break;
+    }
+  }
+}
+
+void Evaluator::apply(const Instruction& instruction) {
+  const Operator op = instruction.op;
+  const Value right = stack_.back();
+  if (!is_unary(op)) stack_.pop_back();
+  Value& left = stack_.back();
+  if (op == Operator::add && is_text(left) && is_text(right)) {
+    const auto text = [&](Value value) { return program_.symbols[static_cast<Symbol>(std::get<Text>(value))]; };
+    const std::string joined = text(left) + text(right);
+    spend(kOperationsPerRound + 2 * std::ssize(joined), instruction.at);
+    left = static_cast<Text>(intern(joined, instruction.at));
+    return;
+  }
+  if (is_text(left) || is_text(right)) sources_.reject(instruction.at, "a string can only be added to a string");
+  left = is_unary(op) ? calculate(op, right) : calculate(op, left, right);
+  const auto* real = std::get_if<double>(&left);
+  if (real == nullptr) return;
+  spend(kOperationsPerRound, instruction.at);  // Powers, sines and remainders of reals are slow.
+  if (std::isfinite(*real)) return;
+  sources_.reject(instruction.at, "{}",
+                  is_division(op) && as_real(right) == 0 ? "division by zero" : "the result is undefined or too large");
+}
+
+Value Evaluator::evaluate(Code code) {
+  run(code);
+  const Value value = stack_.back();
+  stack_.pop_back();
+  return value;
+}
+
+Value Evaluator::number(Code code) {
+  const Value value = evaluate(code);
+  if (is_text(value)) sources_.reject(program_.code[code.begin].at, "expected a number, found a string");
+  return value;
+}
+
+int64_t Evaluator::count(Code multiplicity) {
+  if (multiplicity.empty()) return 1;
+  const Value value = number(multiplicity);
+  const Offset at = program_.code[multiplicity.begin].at;
+  if (as_real(value) < 0) sources_.reject(at, "the multiplicity {} is negative", as_real(value));
+  const std::optional<int64_t> whole = truncated(value);
+  if (!whole) fail_at(sources_.place(at), GPUALGO_OVERFLOW, "the multiplicity {} passes 2^63 - 1", as_real(value));
+  return *whole;
+}
+
+// ---- Names ----
+
+// Takes the indices off the stack.
+std::string_view Evaluator::spell(Symbol symbol, size_t indices, Offset at) {
+  text_ = symbol != kNoSymbol ? std::string_view(program_.symbols[symbol]) : "";
+  const bool braces = symbol != kNoSymbol && indices > 0;
+  if (braces) text_ += '{';
+  for (size_t i = stack_.size() - indices; i < stack_.size(); ++i) {
+    if (is_text(stack_[i])) sources_.reject(at, "an index cannot be a string");
+    const double index = as_real(stack_[i]);
+    if (index < INT32_MIN || index > INT32_MAX || static_cast<int32_t>(index) != index) {
+      sources_.reject(at, "the index {} is not a whole number that fits 32 bits", index);
+    }
+    std::array<char, 12> digits{};
+    text_.append(digits.data(), std::to_chars(digits.begin(), digits.end(), static_cast<int32_t>(index)).ptr);
+    if (i + 1 < stack_.size()) text_ += ',';
+  }
+  if (braces) text_ += '}';
+  stack_.resize(stack_.size() - indices);
+  sources_.require_within(GPUALGO_LIMIT_NAME_BYTES, std::ssize(text_), at);
+  spend(kOperationsPerRound + 2 * std::ssize(text_), at);
+  return text_;
+}
+
+std::string_view Evaluator::text_of(const Name& name) {
+  Symbol symbol = name.symbol;
+  if (symbol != kNoSymbol && program_.symbols[symbol].starts_with('$')) {
+    symbol = static_cast<Symbol>(std::get<Text>(load(symbol, program_.symbols[symbol], name.at)));
+    const std::string& text = program_.symbols[symbol];
+    if (text.empty() || text == "#" || text.find('\0') != std::string::npos) {
+      sources_.reject(name.at, "the string {} cannot be a name", excerpt(text));
+    }
+  }
+  run(name.indices);
+  return spell(symbol, stack_.size(), name.at);
+}
+
+Symbol Evaluator::intern(std::string_view text, Offset at) {
+  sources_.require_within(GPUALGO_LIMIT_NAME_BYTES, std::ssize(text), at);
+  if (const std::optional<Symbol> known = program_.symbols.find(text)) return *known;
+  sources_.require_within(GPUALGO_LIMIT_RULES, ++generated_symbols_, at);
+  return program_.symbols.intern(text);
+}
+
+Symbol Evaluator::variable_named(const Name& name) {
+  if (name.indices.empty()) return name.symbol;
+  run(name.indices);
+  return intern(spell(name.symbol, stack_.size(), name.at), name.at);
+}
+
+// ---- Variables ----
+
+Evaluator::Variable& Evaluator::variable(Symbol symbol) {
+  const auto index = static_cast<size_t>(symbol);
+  if (index >= variables_.size()) variables_.resize(index + 1);
+  return variables_[index];
+}
+
+Value Evaluator::load(std::optional<Symbol> symbol, std::string_view name, Offset at) {
+  if (symbol) {
+    Variable& found = variable(*symbol);
+    if (found.local.depth == depth_ && found.local.value) return *found.local.value;
+    if (found.global) {
+      found.used = true;
+      return *found.global;
+    }
+  }
+  sources_.reject(at, "the variable {} has no value here", excerpt(name));
+}
+
+void Evaluator::require_type(Symbol symbol, Value value, Offset at) const {
+  const std::string& name = program_.symbols[symbol];
+  if (name.starts_with('$') == is_text(value)) return;
+  sources_.reject(at, "{} cannot hold a {}: exactly the variables that start with $ hold strings", excerpt(name),
+                  is_text(value) ? "string" : "number");
+}
+
+void Evaluator::store_local(Symbol symbol, Value value, Offset at) {
+  require_type(symbol, value, at);
+  Local& local = variable(symbol).local;
+  if (local.depth != depth_) {
+    shadowed_.emplace_back(symbol, local);
+    sources_.require_within(GPUALGO_LIMIT_RULES, std::ssize(shadowed_) - program_.symbols.size(), at);
+  }
+  local = {value, depth_};
+}
+
+void Evaluator::store(Symbol symbol, Value value, Offset at) {
+  Variable& target = variable(symbol);
+  const bool overwrites_global = program_.dialect == Dialect::version5 && target.global && target.local.depth != depth_;
+  if (depth_ > 0 && !overwrites_global) return store_local(symbol, value, at);
+  require_type(symbol, value, at);
+  target.global = value;
+}
+
+void Evaluator::assign(const Assignment& assignment) {
+  const Symbol symbol = variable_named(assignment.variable);
+  if (Variable& target = variable(symbol); depth_ == 0 && target.defined_by_host) {
+    target.used = true;
+    return;
+  }
+  store(symbol, evaluate(assignment.value), assignment.variable.at);
+}
+
+void Evaluator::define(const Assignment& assignment) {
+  const Symbol symbol = variable_named(assignment.variable);
+  store(symbol, evaluate(assignment.value), assignment.variable.at);
+  variable(symbol).defined_by_host = true;
+  definitions_.emplace_back(symbol, assignment.variable.at);
+}
+
+void Evaluator::require_definitions_were_used() const {
+  for (const auto& [symbol, at] : definitions_) {
+    if (variables_[static_cast<size_t>(symbol)].used) continue;
+    sources_.reject(at, "the program has no global variable {}", excerpt(program_.symbols[symbol]));
+  }
+}
+
+void Evaluator::call(const Module& module, const Call& call, Offset at, const std::function<void()>& body) {
+  spend(kOperationsPerRound, at);
+  run(call.arguments);
+  if (stack_.size() != module.parameters.size()) {
+    sources_.reject(at, "the module {} takes {} arguments, not {}", excerpt(program_.symbols[call.module]),
+                    module.parameters.size(), stack_.size());
+  }
+  const size_t outer = shadowed_.size();
+  ++depth_;
+  for (size_t i = 0; i < stack_.size(); ++i) store_local(module.parameters[i], stack_[i], at);
+  stack_.clear();
+  body();
+  --depth_;
+  for (; shadowed_.size() > outer; shadowed_.pop_back()) {
+    variable(shadowed_.back().first).local = shadowed_.back().second;
+  }
+}
+
+// ---- Loops ----
+
+Evaluator::Loop Evaluator::start_loop(uint32_t range) {
+  const Range& bounds = program_.ranges[range];
+  return {range, calculate(Operator::add, number(bounds.low), int64_t{bounds.open_low ? 1 : 0}),
+          calculate(Operator::subtract, number(bounds.high), int64_t{bounds.open_high ? 1 : 0})};
+}
+
+// Gives the iterator its next value, or ends the loop.
+bool Evaluator::advance(Loop& loop) {
+  const Range& bounds = program_.ranges[loop.range];
+  if (compare(loop.next, loop.last) == std::partial_ordering::greater) {
+    Local& local = variable(bounds.variable).local;
+    if (program_.dialect == Dialect::core && local.depth == depth_) local.value.reset();
+    return false;
+  }
+  spend(kOperationsPerRound, bounds.at);
+  store(bounds.variable, loop.next, bounds.at);
+  loop.next = calculate(Operator::add, loop.next, int64_t{1});
+  return true;
+}
+
+bool Evaluator::excluded(Slice<Range> ranges) {
+  for (uint32_t i = ranges.begin; i < ranges.end; ++i) {
+    const Range& range = program_.ranges[i];
+    if (range.variable != kNoSymbol) continue;
+    const Value left = number(range.low);
+    if (std::is_eq(compare(left, number(range.high)))) return true;
+  }
+  return false;
+}
+
+void Evaluator::repeat(Slice<Range> ranges, const std::function<void()>& body) {
+  if (ranges.empty()) return body();
+  std::vector<Loop> loops;
+  for (uint32_t unopened = ranges.end;; unopened = loops.back().range) {
+    spend(unopened - ranges.begin, program_.ranges[ranges.begin].at);
+    while (unopened > ranges.begin && program_.ranges[unopened - 1].variable == kNoSymbol) --unopened;
+    if (unopened > ranges.begin) {
+      loops.push_back(start_loop(unopened - 1));
+    } else {
+      spend(ranges.size() - 1, program_.ranges[ranges.begin].at);
+      if (!excluded(ranges)) body();
+    }
+    while (!loops.empty() && !advance(loops.back())) loops.pop_back();
+    if (loops.empty()) return;
+  }
+}
+
+}  // namespace gpualgo::ps::pli

@@ -1,0 +1,82 @@
+// The part of running a program that knows nothing of P systems: variables, expressions, loops and the work limit.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "ps/formats/pli/syntax.hpp"
+
+namespace gpualgo::ps::pli {
+
+class Evaluator {
+ public:
+  Evaluator(Program& program, const Sources& sources) : program_(program), sources_(sources) {}
+
+  // The name with its indices filled in, valid until the next call.
+  std::string_view text_of(const Name& name);
+  int64_t count(Code multiplicity);
+
+  void assign(const Assignment& assignment);
+  // Sets a global for good: the program's own global assignments to it are passed over.
+  void define(const Assignment& assignment);
+  void require_definitions_were_used() const;
+
+  // Runs `body` in a new scope that holds the module's parameters.
+  void call(const Module& module, const Call& call, Offset at, const std::function<void()>& body);
+  // Runs `body` for each round of the ranges, the rightmost outermost; once if there are none.
+  void repeat(Slice<Range> ranges, const std::function<void()>& body);
+
+  // Work is counted in operations, so that a loop cannot outlast GPUALGO_LIMIT_LOOP_ROUNDS by having a long body.
+  static constexpr int64_t kOperationsPerRound = 16;
+  void spend(int64_t operations, Offset at);
+
+ private:
+  // A variable's value in the innermost call that has set it. Those of outer calls wait in `shadowed_`.
+  struct Local {
+    std::optional<Value> value;
+    int32_t depth = 0;
+  };
+  struct Variable {
+    Local local;
+    std::optional<Value> global;
+    bool defined_by_host = false;
+    bool used = false;
+  };
+  struct Loop {
+    uint32_t range;
+    Value next;
+    Value last;
+  };
+
+  void run(Code code);
+  Value evaluate(Code code);
+  Value number(Code code);
+  void apply(const Instruction& instruction);
+  std::string_view spell(Symbol symbol, size_t indices, Offset at);
+  Symbol intern(std::string_view text, Offset at);
+  Symbol variable_named(const Name& name);
+  Variable& variable(Symbol symbol);
+  Value load(std::optional<Symbol> symbol, std::string_view name, Offset at);
+  void require_type(Symbol symbol, Value value, Offset at) const;
+  void store(Symbol symbol, Value value, Offset at);
+  void store_local(Symbol symbol, Value value, Offset at);
+  Loop start_loop(uint32_t range);
+  bool advance(Loop& loop);
+  bool excluded(Slice<Range> ranges);
+
+  Program& program_;
+  const Sources& sources_;
+  std::vector<Value> stack_;
+  std::string text_;
+  std::vector<Variable> variables_;
+  std::vector<std::pair<Symbol, Local>> shadowed_;
+  std::vector<std::pair<Symbol, Offset>> definitions_;
+  int32_t depth_ = 0;
+  int64_t generated_symbols_ = 0;
+  int64_t operations_ = 0;
+  int64_t next_poll_ = 0;
+};
+
+}  // namespace gpualgo::ps::pli

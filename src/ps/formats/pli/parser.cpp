@@ -1,0 +1,363 @@
+#include "ps/formats/pli/parser.hpp"
+
+#include <algorithm>
+
+#include "ps/formats/formats.hpp"
+#include "ps/formats/pli/expression_parser.hpp"
+
+namespace gpualgo::ps::pli {
+namespace {
+
+class Parser {
+ public:
+  Parser(Lexer& lexer, Program& program)
+      : lexer_(lexer), sources_(lexer.sources()), program_(program), phrases_(lexer, program) {}
+
+  void whole_program() {
+    if (!at_header()) lexer_.expected(formatted("the header @model<{}>", kModelName));
+    while (!at_end()) {
+      if (lexer_.accept(";")) continue;
+      if (at_header()) {
+        header();
+      } else if (lexer_.accept_word("def")) {
+        module();
+      } else if (lexer_.at("!")) {
+        lexer_.unsupported("user-defined rule patterns are");
+      } else {
+        program_.globals.push_back(global());
+      }
+    }
+  }
+
+  std::vector<Assignment> definitions() {
+    std::vector<Assignment> all;
+    while (!at_end()) {
+      if (lexer_.accept(";")) continue;
+      all.push_back(assignment(phrases_.name("a variable")));
+      if (!at_end()) lexer_.expect(";");
+    }
+    return all;
+  }
+
+  Terms whole_multiset() {
+    const Terms terms = multiset(Within::configuration);
+    if (!at_end()) lexer_.expected(terms.empty() ? "an object" : "',' or the end");
+    return terms;
+  }
+
+ private:
+  enum class Within { configuration, rule, products };
+
+  bool at_end() const { return lexer_.peek().kind == Token::Kind::end; }
+  bool at_header() const { return lexer_.at_word("@model") || lexer_.at_word("@variant"); }
+  bool at_membrane() const { return lexer_.at("[") || lexer_.at("+") || lexer_.at("-"); }
+  bool accept_arrow() { return lexer_.accept("-->") || (lexer_.version5() && lexer_.accept("->")); }
+
+  // ---- The top level ----
+
+  void header() {
+    lexer_.take();
+    if (lexer_.at("(")) lexer_.unsupported("user-defined models are");
+    const Token opening = lexer_.peek();
+    lexer_.expect("<");
+    if (lexer_.peek().kind != Token::Kind::name) lexer_.expected("the model's name");
+    const Token name = lexer_.take();
+    if (name.text != kModelName) refuse_other_model(sources_.place(name.at), name.text);
+    if (lexer_.at(">") && (opening.text.end() != name.text.begin() || name.text.end() != lexer_.peek().text.begin())) {
+      sources_.reject(opening.at, "the header has no space inside its angle brackets: write @model<{}>", kModelName);
+    }
+    lexer_.expect(">");
+  }
+
+  Statement global() {
+    Statement statement{.at = lexer_.peek().at};
+    lexer_.accept_word("let");
+    statement.action = assignment(phrases_.name("a module or a global assignment"));
+    if (lexer_.at(":") && !lexer_.version5()) {
+      sources_.reject(lexer_.peek().at, "a global assignment cannot have ranges");
+    }
+    finish(statement);
+    return statement;
+  }
+
+  Symbol module_name() {
+    if (!phrases_.at_name()) lexer_.expected("a module's name");
+    return program_.symbols.intern(lower_case(lexer_.take().text));
+  }
+
+  void module() {
+    const Token name = lexer_.peek();
+    const auto [entry, is_new] = program_.modules.try_emplace(module_name());
+    if (!is_new) sources_.reject(name.at, "the module {} is defined twice", excerpt(name.text));
+    Module& defined = entry->second;
+    defined.at = name.at;
+    if (lexer_.accept("(") && !lexer_.accept(")")) {
+      do {
+        defined.parameters.push_back(phrases_.symbol("a parameter"));
+      } while (lexer_.accept(","));
+      lexer_.expect(")");
+    }
+    std::vector<Symbol> sorted = defined.parameters;
+    std::ranges::sort(sorted);
+    if (const auto twice = std::ranges::adjacent_find(sorted); twice != sorted.end()) {
+      sources_.reject(name.at, "two parameters are named {}", excerpt(program_.symbols[*twice]));
+    }
+    lexer_.expect("{");
+    defined.body = block();
+  }
+
+  // ---- Statements ----
+
+  // From after the opening brace.
+  Block block() {
+    const Nested nested = phrases_.nest();
+    Block result;
+    while (!lexer_.accept("}")) {
+      if (lexer_.accept(";")) continue;
+      Statement& statement = result.statements.emplace_back(Statement{.at = lexer_.peek().at});
+      if (!lexer_.accept("{")) {
+        simple_statement(statement);
+        continue;
+      }
+      statement.action = block();
+      if (std::get<Block>(statement.action).statements.empty()) sources_.reject(statement.at, "the block is empty");
+      if (!lexer_.version5() || lexer_.at(":")) finish(statement);
+    }
+    return result;
+  }
+
+  void finish(Statement& statement) {
+    if (lexer_.accept(":")) statement.ranges = phrases_.ranges();
+    lexer_.expect(";");
+  }
+
+  // Kept out of block(), whose frame is repeated on the stack.
+  [[gnu::noinline]] void simple_statement(Statement& statement) {
+    if (lexer_.accept_word("let")) {
+      statement.action = assignment(phrases_.name("a variable"));
+    } else if (lexer_.accept_word("call")) {
+      statement.action = call(module_name());
+    } else if (lexer_.accept_word("@mu")) {
+      statement.action = tree();
+    } else if (lexer_.accept_word("@ms")) {
+      statement.action = label_objects();
+    } else {
+      statement_without_keyword(statement);
+    }
+    finish(statement);
+  }
+
+  void statement_without_keyword(Statement& statement) {
+    if (lexer_.at("(")) lexer_.unsupported("priorities are");
+    for (const std::string_view word : {"if", "else", "for", "while", "do", "return"}) {
+      if (lexer_.version5() && lexer_.peek().text == word) lexer_.unsupported(formatted("P-Lingua 5's '{}' is", word));
+    }
+    if (!phrases_.at_name() && !at_membrane() && !lexer_.at("#") && !lexer_.at("&") && !lexer_.at("<")) {
+      lexer_.expected("a statement or '}'");
+    }
+    const Terms outside = multiset(Within::rule);
+    const bool lone_name = outside.size() == 1 && program_.terms[outside.begin].count.empty();
+    if (!lone_name || (!lexer_.at("=") && !lexer_.at("("))) {
+      statement.action = rule(outside, statement.at);
+      return;
+    }
+    const Name name = program_.terms[outside.begin].object;
+    if (!lexer_.version5()) {
+      sources_.reject(statement.at, "{}",
+                      lexer_.at("=") ? "inside a module, an assignment starts with let" : "a call starts with call");
+    }
+    if (lexer_.at("=") || !name.indices.empty()) {
+      statement.action = assignment(name);
+    } else {
+      statement.action = call(program_.symbols.intern(lower_case(program_.symbols[name.symbol])));
+    }
+  }
+
+  Assignment assignment(const Name& variable) {
+    lexer_.expect("=");
+    return {variable, phrases_.expression()};
+  }
+
+  Call call(Symbol module) { return {module, lexer_.accept("(") && !lexer_.accept(")") ? phrases_.list(")") : Code{}}; }
+
+  // ---- Multisets and membranes ----
+
+  // It may be left out. `@d` among products sets `dissolves_`.
+  Terms multiset(Within within) {
+    const uint32_t begin = program_.terms.size();
+    if (!phrases_.at_name() && !lexer_.at("#") && !lexer_.at("&") && !lexer_.at("<") && !lexer_.at_word("@d"))
+      return {};
+    std::optional<Offset> empty_mark;
+    do {
+      const Offset at = lexer_.peek().at;
+      if (lexer_.accept("#")) {
+        empty_mark = at;
+      } else if (lexer_.accept_word("@d")) {
+        if (within != Within::products) sources_.reject(at, "@d belongs inside the membrane on a rule's right side");
+        dissolves_ = true;
+      } else if (lexer_.accept("&")) {
+        if (within == Within::configuration) sources_.reject(at, "&{{...}} is allowed only inside a rule");
+        repeated_terms();
+      } else {
+        term();
+      }
+    } while (lexer_.accept(","));
+    if (empty_mark && program_.terms.size() > begin && !lexer_.version5()) {
+      sources_.reject(*empty_mark, "# is the empty multiset, and cannot stand beside objects");
+    }
+    return program_.terms.since(begin);
+  }
+
+  void term() {
+    if (lexer_.at("<")) lexer_.unsupported("string objects such as <a.b> are");
+    TermSyntax result{.object = phrases_.name("an object")};
+    if (lexer_.accept("*")) result.count = phrases_.operand();
+    if (lexer_.at("*") || lexer_.at("/") || lexer_.at("^")) {
+      sources_.reject(lexer_.peek().at, "a multiplicity with an operator needs parentheses, as in a*(2*n)");
+    }
+    program_.terms.push(result);
+  }
+
+  void repeated_terms() {
+    const uint32_t begin = program_.terms.size();
+    lexer_.expect("{");
+    do {
+      term();
+    } while (lexer_.accept(","));
+    for (const std::string_view symbol : {"}", ":", "{"}) lexer_.expect(symbol);
+    const Slice<Range> ranges = phrases_.ranges();
+    lexer_.expect("}");
+    for (uint32_t i = begin; i < program_.terms.size(); ++i) program_.terms[i].ranges = ranges;
+  }
+
+  Charge open_membrane() {
+    const Charge charge = lexer_.accept("+") ? Charge::plus : lexer_.accept("-") ? Charge::minus : Charge::neutral;
+    lexer_.expect("[");
+    return charge;
+  }
+
+  Name close_membrane(bool needs_label) {
+    lexer_.expect("]");
+    if (!lexer_.accept("'")) {
+      if (needs_label) lexer_.expected("the membrane's label, such as '1");
+      return {};
+    }
+    const Name label = phrases_.label();
+    // Other models have a second part.
+    if (const Offset comma = lexer_.peek().at; lexer_.accept(",")) {
+      if (at_membrane()) sources_.reject(comma, "no comma comes between membranes");
+      phrases_.label();
+    }
+    return label;
+  }
+
+  Tree tree() {
+    Tree result;
+    if (lexer_.accept("(")) {
+      result.parent = phrases_.label();
+      lexer_.expect(")");
+      lexer_.expect("+=");
+    } else if (!lexer_.accept("+=")) {
+      lexer_.expect("=");
+    }
+    const uint32_t begin = program_.membranes.size();
+    int32_t open = -1;
+    do {
+      if (open < 0 || at_membrane()) {
+        MembraneSyntax membrane{.parent = open, .charge = open_membrane()};
+        membrane.objects = multiset(Within::configuration);
+        open = static_cast<int32_t>(program_.membranes.size() - begin);
+        program_.membranes.push(membrane);
+        sources_.require_within(GPUALGO_LIMIT_RULES, int64_t{open} + 1, lexer_.peek().at);
+      } else {
+        MembraneSyntax& membrane = program_.membranes[begin + static_cast<uint32_t>(open)];
+        membrane.label = close_membrane(/*needs_label=*/true);
+        open = membrane.parent;
+      }
+    } while (open >= 0);
+    result.membranes = program_.membranes.since(begin);
+    return result;
+  }
+
+  LabelObjects label_objects() {
+    lexer_.expect("(");
+    const Name label = phrases_.label();
+    lexer_.expect(")");
+    const bool replaces = !lexer_.accept("+=");
+    if (replaces) lexer_.expect("=");
+    if (!lexer_.version5() && (lexer_.at(";") || lexer_.at(":"))) lexer_.expected("objects, or # for none");
+    return {label, multiset(Within::configuration), replaces};
+  }
+
+  // ---- Rules ----
+
+  MembraneSyntax rule_contents(Charge charge, Within within) {
+    const MembraneSyntax membrane{.objects = multiset(within), .charge = charge};
+    if (at_membrane()) lexer_.unsupported("membranes nested in a rule are");
+    return membrane;
+  }
+
+  RuleSyntax rule(Terms left_outside, Offset at) {
+    sources_.require_within(GPUALGO_LIMIT_RULES, ++rules_, at);
+    const Place place = sources_.place(at);
+    RuleSyntax result{.left_outside = left_outside,
+                      .file = program_.files.intern(place.file),
+                      .line = static_cast<int32_t>(place.line)};
+    const uint32_t begin = program_.membranes.size();
+    dissolves_ = false;
+    MembraneSyntax left = rule_contents(open_membrane(), Within::rule);
+    result.short_form = accept_arrow();
+    const MembraneSyntax right = result.short_form ? rule_contents(left.charge, Within::products) : MembraneSyntax{};
+    left.label = close_membrane(/*needs_label=*/true);
+    program_.membranes.push(left);
+    if (result.short_form) {
+      if (!left_outside.empty()) sources_.reject(at, "a send-in rule is written a []'h --> [b]");
+      program_.membranes.push(right);
+      debug_note();
+    } else {
+      if (lexer_.version5() && left_outside.empty()) result.left_outside = multiset(Within::rule);
+      if (!accept_arrow()) lexer_.expected("'-->'");
+      result.right_outside = right_side();
+    }
+    result.membranes = program_.membranes.since(begin);
+    result.dissolves = dissolves_;
+    return result;
+  }
+
+  void debug_note() {
+    if (!lexer_.accept_word("@debug")) return;
+    if (lexer_.peek().kind != Token::Kind::string) lexer_.expected("a string");
+    lexer_.take();
+  }
+
+  // Returns the objects outside its membranes.
+  Terms right_side() {
+    const Terms before = multiset(Within::rule);
+    for (int daughters = 0; at_membrane(); ++daughters) {
+      if (daughters == 2) sources_.reject(lexer_.peek().at, "a membrane divides into two, not more");
+      MembraneSyntax membrane = rule_contents(open_membrane(), Within::products);
+      membrane.label = close_membrane(/*needs_label=*/false);
+      program_.membranes.push(membrane);
+    }
+    return before.empty() ? multiset(Within::rule) : before;
+  }
+
+  Lexer& lexer_;
+  const Sources& sources_;
+  Program& program_;
+  ExpressionParser phrases_;
+  bool dissolves_ = false;
+  int64_t rules_ = 0;
+};
+
+}  // namespace
+
+void parse_program(Lexer& lexer, Program& program) { Parser(lexer, program).whole_program(); }
+
+std::vector<Assignment> parse_definitions(Lexer& lexer, Program& program) {
+  return Parser(lexer, program).definitions();
+}
+
+Terms parse_multiset(Lexer& lexer, Program& program) { return Parser(lexer, program).whole_multiset(); }
+
+}  // namespace gpualgo::ps::pli

@@ -1,0 +1,152 @@
+// A parsed P-Lingua program. Lists lie in shared pools and expressions are postfix code, so that neither a long sum
+// nor a deep membrane tree needs recursion, and a file of a million rules stays small.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <variant>
+#include <vector>
+
+#include "ps/formats/pli/lexer.hpp"
+#include "ps/formats/pli/value.hpp"
+#include "ps/model.hpp"
+
+namespace gpualgo::ps::pli {
+
+// A run of one of the program's pools.
+template <class Item>
+struct Slice {
+  uint32_t begin = 0;
+  uint32_t end = 0;
+
+  bool empty() const { return begin == end; }
+  uint32_t size() const { return end - begin; }
+};
+
+template <class Item>
+class Pool {
+ public:
+  void push(Item item) { items_.push_back(std::move(item)); }
+  uint32_t size() const { return static_cast<uint32_t>(items_.size()); }
+  Slice<Item> since(uint32_t begin) const { return {begin, size()}; }
+  Item& operator[](uint32_t index) { return items_[index]; }
+  const Item& operator[](uint32_t index) const { return items_[index]; }
+
+ private:
+  std::vector<Item> items_;
+};
+
+using Symbol = int32_t;
+inline constexpr Symbol kNoSymbol = -1;
+
+struct Instruction {
+  enum class Kind : uint8_t { small_integer, constant, variable, calculate };
+
+  Kind kind;
+  Operator op{};
+  uint16_t indices = 0;  // Of a variable, taken from the stack.
+  int32_t operand = 0;   // The integer, a position in Program::constants, or the variable's symbol.
+  Offset at{};
+};
+
+// Leaves one value on the stack for each expression in it.
+using Code = Slice<Instruction>;
+
+// `x{i, j+1}`: an object, variable or label. A label may have either part alone.
+struct Name {
+  Symbol symbol = kNoSymbol;
+  Code indices;
+  Offset at{};
+
+  bool absent() const { return symbol == kNoSymbol && indices.empty(); }
+};
+
+// The iterator `low <= variable < high`, or with no variable the exclusion `low <> high`.
+struct Range {
+  Symbol variable = kNoSymbol;
+  bool open_low = false;
+  bool open_high = false;
+  Code low;
+  Code high;
+  Offset at{};
+};
+
+struct TermSyntax {
+  Name object;
+  Code count;           // Empty for one copy.
+  Slice<Range> ranges;  // From `&{...}:{...}`.
+};
+using Terms = Slice<TermSyntax>;
+
+struct MembraneSyntax {
+  Name label;
+  Terms objects;
+  int32_t parent = -1;  // Counted from the start of its tree.
+  Charge charge = Charge::neutral;
+};
+
+struct Statement;
+
+struct Assignment {
+  Name variable;
+  Code value;
+};
+
+struct Call {
+  Symbol module;  // In lower case.
+  Code arguments;
+};
+
+struct Block {
+  std::vector<Statement> statements;
+};
+
+// `@mu`. Without a parent it replaces the whole tree.
+struct Tree {
+  Name parent;
+  Slice<MembraneSyntax> membranes;
+};
+
+// `@ms`.
+struct LabelObjects {
+  Name label;
+  Terms objects;
+  bool replaces;
+};
+
+struct RuleSyntax {
+  Slice<MembraneSyntax> membranes;  // The left side's, then up to two of the right side.
+  Terms left_outside;
+  Terms right_outside;
+  int32_t file;
+  int32_t line;
+  bool dissolves;
+  bool short_form;
+};
+
+struct Statement {
+  std::variant<Assignment, Call, Block, Tree, LabelObjects, RuleSyntax> action;
+  Slice<Range> ranges;
+  Offset at{};
+};
+
+struct Module {
+  std::vector<Symbol> parameters;
+  Block body;
+  Offset at{};
+};
+
+struct Program {
+  Dialect dialect = Dialect::core;
+  Names symbols;
+  Names files;
+  Pool<Instruction> code;
+  Pool<Value> constants;
+  Pool<Range> ranges;
+  Pool<TermSyntax> terms;
+  Pool<MembraneSyntax> membranes;
+  std::vector<Statement> globals;
+  std::map<Symbol, Module> modules;
+};
+
+}  // namespace gpualgo::ps::pli

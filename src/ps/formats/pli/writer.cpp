@@ -1,0 +1,71 @@
+// A model as a P-Lingua program with no variables, in pLinguaCore's dialect.
+#include <algorithm>
+#include <charconv>
+
+#include "ps/formats/formats.hpp"
+#include "ps/formats/sources.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+constexpr std::string_view kDigits = "0123456789";
+constexpr std::string_view kNameBytes = "0123456789_abcdefghijklmnopqrstuvwxyz";
+
+// "1,-2": exactly what evaluating indices gives.
+bool is_index_list(std::string_view text) {
+  while (true) {
+    const std::string_view item = text.substr(0, text.find(','));
+    int32_t index = 0;
+    std::from_chars(item.begin(), item.end(), index);
+    if (item != std::to_string(index)) return false;
+    if (item.size() == text.size()) return true;
+    text.remove_prefix(item.size() + 1);
+  }
+}
+
+bool is_object_name(std::string_view text) {
+  const size_t brace = text.find('{');
+  const std::string stem = lower_case(text.substr(0, brace));
+  if (stem.empty() || kDigits.find(stem[0]) != std::string_view::npos ||
+      stem.find_first_not_of(kNameBytes) != std::string::npos || stem == "def" || stem == "call" || stem == "let") {
+    return false;
+  }
+  return brace == std::string_view::npos ||
+         (text.ends_with('}') && is_index_list(text.substr(brace + 1, text.size() - brace - 2)));
+}
+
+bool is_label_name(std::string_view text) {
+  return text.find_first_not_of(kDigits) == std::string_view::npos || is_index_list(text) || is_object_name(text);
+}
+
+void require_spellings(const Names& names, bool (*can_be_spelled)(std::string_view), std::string_view what) {
+  for (int32_t id = 0; id < names.size(); ++id) {
+    if (!can_be_spelled(names[id])) refuse_to_write(".pli", formatted("{} named {}", what, excerpt(names[id])));
+  }
+}
+
+}  // namespace
+
+std::string write_plingua(const Job& job, const Model& model) {
+  require_spellings(model.objects, is_object_name, "an object");
+  require_spellings(model.labels, is_label_name, "a label");
+  std::string text = formatted("@model<{}>\n\ndef main()\n{{\n  @mu =", kModelName);
+  walk_membranes(
+      model,
+      [&](const InitialMembrane& membrane, int64_t depth) {
+        constexpr int64_t kDeepestIndent = 20;  // Beyond it the file would grow with the square of the depth.
+        job.poll();
+        text.append("\n").append(static_cast<size_t>(4 + 2 * std::min(depth, kDeepestIndent)), ' ');
+        text.append(describe(membrane.charge)).append("[");
+        if (!membrane.objects.empty()) text += describe(model, membrane.objects);
+      },
+      [&](const InitialMembrane& membrane, int64_t) { text += "]'" + describe_label(model, membrane.label); });
+  text += ";\n\n";
+  for (const Rule& rule : model.rules) {
+    job.poll();
+    text += "  " + describe(model, rule) + ";\n";
+  }
+  return text + "}\n";
+}
+
+}  // namespace gpualgo::ps

@@ -1,0 +1,106 @@
+// Writes pLinguaCore's newer XML layout.
+#include <algorithm>
+
+#include "ps/formats/formats.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+// Streams text rather than building a document, which for a million rules would take gigabytes.
+class XmlWriter {
+ public:
+  XmlWriter(const Job& job, const Model& model)
+      : job_(job), model_(model), objects_(escaped(model.objects)), labels_(escaped(model.labels)) {}
+
+  std::string write() {
+    text_ = formatted(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<cell_like_psystem version=\"1.0\" model=\"{}\">\n"
+        "  <init_config>\n",
+        kModelName);
+    walk_membranes(
+        model_,
+        [&](const InitialMembrane& membrane, int64_t depth) {
+          job_.poll();
+          line(depth + 2, start_tag("membrane", membrane.label, membrane.charge) + multiset(membrane.objects));
+        },
+        [&](const InitialMembrane&, int64_t depth) { line(depth + 2, "</membrane>"); });
+    text_ += "  </init_config>\n  <rules>\n";
+    for (const Rule& rule : model_.rules) write_rule(rule);
+    text_ += "  </rules>\n</cell_like_psystem>\n";
+    return std::move(text_);
+  }
+
+ private:
+  static std::vector<std::string> escaped(const Names& names) {
+    std::vector<std::string> result(static_cast<size_t>(names.size()));
+    for (int32_t id = 0; id < names.size(); ++id) {
+      const std::string& name = names[id];
+      // fmt's debugging form writes \x for exactly the control characters and the bytes that are not UTF-8.
+      std::string without_backslashes = name;
+      std::erase(without_backslashes, '\\');
+      const std::string shown = formatted("{:?}", without_backslashes);
+      if (shown.find("\\x") != std::string::npos || shown.find("\\uffff") != std::string::npos ||
+          shown.find("\\ufffe") != std::string::npos) {
+        refuse_to_write(".xml", formatted("the name {}, which is not UTF-8 text", excerpt(name)));
+      }
+      for (const char byte : name) {
+        const bool special = std::string_view("<>&\"\t\r\n").find(byte) != std::string_view::npos;
+        result[static_cast<size_t>(id)] += special ? formatted("&#{};", int{byte}) : std::string(1, byte);
+      }
+    }
+    return result;
+  }
+
+  void line(int64_t depth, std::string_view content) {
+    constexpr int64_t kDeepestIndent = 20;  // Beyond it the file would grow with the square of the depth.
+    text_.append(static_cast<size_t>(2 * std::min(depth, kDeepestIndent)), ' ').append(content).push_back('\n');
+  }
+
+  std::string start_tag(std::string_view element, LabelId label, Charge charge) const {
+    return formatted("<{} label=\"{}\"{}>", element, labels_[static_cast<size_t>(label)],
+                     charge == Charge::neutral ? "" : formatted(" charge=\"{}1\"", describe(charge)));
+  }
+
+  std::string multiset(const Multiset& terms) const {
+    if (terms.empty()) return "";
+    std::string text = "<multiset>";
+    for (const Term& term : terms) {
+      text += formatted("<object name=\"{}\"{}/>", objects_[static_cast<size_t>(term.object)],
+                        term.count == 1 ? "" : formatted(" multiplicity=\"{}\"", term.count));
+    }
+    return text + "</multiset>";
+  }
+
+  std::string single(ObjectId object) const { return object == kNoObject ? "" : multiset({{object, 1}}); }
+
+  void write_rule(const Rule& rule) {
+    job_.poll();
+    const auto membrane = [&](Charge charge, std::string_view inside, std::string_view element = "outer_membrane") {
+      return formatted("{}{}</{}>", start_tag(element, rule.label, charge), inside, element);
+    };
+    const std::string left = rule.kind == RuleKind::send_in ? single(rule.trigger) + membrane(rule.charge, "")
+                                                            : membrane(rule.charge, single(rule.trigger));
+    const std::string products = single(rule.product) + multiset(rule.products);
+    const bool outward = rule.kind == RuleKind::send_out || rule.kind == RuleKind::dissolution;
+    std::string right = outward ? products + membrane(rule.new_charge, "") : membrane(rule.new_charge, products);
+    if (rule.kind == RuleKind::division) {
+      right += membrane(rule.second_charge, single(rule.second_product), "second_outer_membrane");
+    }
+    line(2, rule.kind == RuleKind::dissolution ? "<rule dissolves=\"true\">" : "<rule>");
+    line(3, "<left_hand_rule>" + left + "</left_hand_rule>");
+    line(3, "<right_hand_rule>" + right + "</right_hand_rule>");
+    line(2, "</rule>");
+  }
+
+  const Job& job_;
+  const Model& model_;
+  std::vector<std::string> objects_;
+  std::vector<std::string> labels_;
+  std::string text_;
+};
+
+}  // namespace
+
+std::string write_xml(const Job& job, const Model& model) { return XmlWriter(job, model).write(); }
+
+}  // namespace gpualgo::ps
