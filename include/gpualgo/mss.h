@@ -71,7 +71,8 @@ typedef struct mss_file_options {
   const char* column;
   /** A gpualgo_type_t: the file is a series of little-endian elements of this type, with no header. */
   int32_t raw_type;
-  int32_t decimal_comma; /**< Not 0: text writes one and a half as 1,5. */
+  /** Text without `column`: '.' or ','. With 0 it is '.', but commas that might lie inside numbers are an error. */
+  int32_t decimal_mark;
 } mss_file_options_t;
 
 /* ---- Solving ---- */
@@ -93,7 +94,8 @@ GPUALGO_API gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, c
                                              gpualgo_type_t type, const int32_t* scores, const int64_t* offsets,
                                              int64_t records, const mss_options_t* options, mss_result_t** out_result);
 
-/** Solves the series in a text, .npy or raw file. Decimals in text are scaled exactly, by a power of ten.
+/** Solves the series in a text, .npy or raw file. Decimals in text are scaled exactly, by a power of ten, which
+ * `options` may set. A file of integers has the scale 1.
  * A binary file beyond the memory limit is read piece by piece, if a stream could serve `options`.
  * Collective: each rank reads only its own part of a binary file. */
 GPUALGO_API gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* path,
