@@ -21,7 +21,7 @@ struct LimitDefinition {
 };
 
 // In the order of gpualgo_limit_t. Depths stop where a 1 MiB thread stack would.
-inline constexpr std::array<LimitDefinition, 7> kLimits{{
+inline constexpr std::array<LimitDefinition, 8> kLimits{{
     {"rules", "rules, membranes or objects", 1'000'000, INT32_MAX},
     {"loop-rounds", "loop rounds and calls", 10'000'000, INT64_MAX},
     {"nesting", "levels of nesting", 500, 1000},
@@ -29,6 +29,7 @@ inline constexpr std::array<LimitDefinition, 7> kLimits{{
     {"name-bytes", "bytes in a name", 64 << 10, INT32_MAX},
     {"line-bytes", "bytes in a line", 64 << 20, INT64_MAX},
     {"text-bytes", "bytes in a file that is read whole", 100 << 20, INT64_MAX},
+    {"table-bytes", "bytes of rows in memory", int64_t{1} << 40, INT64_MAX},
 }};
 
 constexpr std::array<int64_t, kLimits.size()> default_limits() {

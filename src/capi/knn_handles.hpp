@@ -1,0 +1,76 @@
+// The handles of knn.h, and the checks that its functions share.
+#pragma once
+
+#include <memory>
+
+#include "capi/guard.hpp"
+#include "core/ranks.hpp"
+#include "knn/evaluation.hpp"
+
+struct knn_table {
+  std::shared_ptr<const gpualgo::knn::Table> table;
+};
+
+struct knn_model {
+  std::unique_ptr<const gpualgo::knn::Model> model;
+};
+
+struct knn_evaluation {
+  gpualgo::knn::Evaluation evaluation;
+};
+
+namespace gpualgo::capi {
+
+// Runs body(job) so that it fails on every rank or on none.
+template <class Body>
+gpualgo_status_t guarded_collective(const gpualgo_context_t* context, Body&& body) noexcept {
+  return guarded([&] {
+    const Job job(context);
+    collectively(job, [&] {
+      job.poll();
+      body(job);
+    });
+  });
+}
+
+// The same for a body that returns a handle's contents, which the caller gets only if all ranks succeed.
+template <class Handle, class Body>
+gpualgo_status_t make_handle(const gpualgo_context_t* context, Handle** out, std::string_view name, Body&& body) noexcept {
+  std::unique_ptr<Handle> made;
+  if (out != nullptr) *out = nullptr;
+  const gpualgo_status_t status = guarded_collective(context, [&](const Job& job) {
+    required(out, name);
+    made = std::make_unique<Handle>(body(job));
+  });
+  if (status == GPUALGO_OK) *out = made.release();
+  return status;
+}
+
+inline void require_memory_kind(gpualgo_memory_t memory, std::string_view name) {
+  require_between(memory, GPUALGO_MEMORY_HOST, GPUALGO_MEMORY_DEVICE, name);
+}
+
+inline knn_rows_t read_rows(const knn_rows_t* given, std::string_view name) {
+  const knn_rows_t rows = read_options(&required(given, name), name);
+  const std::string field = std::string(name) + "->";
+  require_between(rows.count, 0, kInt64Max, field + "count");
+  require_between(rows.width, 1, INT64_MAX / 64, field + "width");
+  if (rows.type != GPUALGO_FLOAT32 && rows.type != GPUALGO_FLOAT64) {
+    fail(GPUALGO_INVALID_ARGUMENT, "{}type is {}, but must be GPUALGO_FLOAT32 or GPUALGO_FLOAT64", field,
+         static_cast<int>(rows.type));
+  }
+  require_memory_kind(rows.memory, field + "memory");
+  require_array(rows.values, saturating_product(rows.count, rows.width), knn::real_bytes(rows.type), field + "values");
+  return rows;
+}
+
+inline knn::MatrixView view_of(const knn_rows_t& rows) {
+  return {rows.values, rows.count, rows.width, rows.type, rows.memory};
+}
+
+inline Input memory_input(const Job& job, const void* bytes, int64_t count) {
+  const auto contents = required_span(static_cast<const char*>(bytes), count, "bytes");
+  return Input::memory(job, {contents.data(), contents.size()});
+}
+
+}  // namespace gpualgo::capi

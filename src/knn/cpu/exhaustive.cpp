@@ -1,0 +1,184 @@
+#include "knn/cpu/exhaustive.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "core/simd.hpp"
+#include "knn/cpu/tasks.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "knn/cpu/exhaustive.cpp"
+#include <hwy/foreach_target.h>
+// After foreach_target.h, which includes this file once for each target.
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace gpualgo::knn::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using Tag = hn::ScalableTag<double>;
+using Vector = hn::Vec<Tag>;
+
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
+constexpr int kVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+constexpr int kTileRows = kLanes * kVectors;
+constexpr int kTileQueries = 4;
+
+struct Tile {
+  const double* columns;  // kTileRows values for each column.
+  const double* lengths;  // Of the rows, for the cosine.
+  const uint8_t* nominal;
+  int64_t width;
+  int64_t first_row;
+  int64_t rows;
+};
+
+template <knn_metric_t Metric>
+HWY_INLINE Vector add_column(Vector sum, Vector query, Vector row, bool nominal) {
+  if constexpr (uses_products(Metric)) return hn::Add(sum, hn::Mul(query, row));
+  Vector gap = hn::Sub(query, row);
+  if (nominal) gap = hn::IfThenZeroElse(hn::Eq(query, row), hn::Set(Tag(), 1.0));
+  if constexpr (Metric == KNN_METRIC_EUCLIDEAN) return hn::Add(sum, hn::Mul(gap, gap));
+  return Metric == KNN_METRIC_MANHATTAN ? hn::Add(sum, hn::Abs(gap)) : hn::Max(sum, hn::Abs(gap));
+}
+
+// Distance::key(), a lane at a time.
+template <knn_metric_t Metric>
+HWY_INLINE Vector keys_of(Vector sum, double query_length, const double* row_lengths) {
+  const Tag tag;
+  auto finite = hn::Lt(hn::Abs(sum), hn::Set(tag, kInfinity));
+  Vector keys = Metric == KNN_METRIC_INNER_PRODUCT ? hn::Sub(hn::Zero(tag), sum) : sum;
+  if constexpr (Metric == KNN_METRIC_COSINE) {
+    const Vector lengths = hn::Mul(hn::Set(tag, query_length), hn::LoadU(tag, row_lengths));
+    finite = hn::And(finite, hn::Lt(lengths, hn::Set(tag, kInfinity)));
+    keys = hn::Sub(hn::Set(tag, 1.0), hn::IfThenZeroElse(hn::Eq(lengths, hn::Zero(tag)), hn::Div(sum, lengths)));
+  }
+  return hn::IfThenElse(finite, keys, hn::Set(tag, kOverflowKey));
+}
+
+HWY_NOINLINE void offer_lanes(const double* keys, int64_t first_row, int64_t count, NearestSet nearest) {
+  for (int64_t lane = 0; lane < count; ++lane) nearest.offer({keys[lane], first_row + lane});
+}
+
+template <knn_metric_t Metric, int Queries, bool AnyNominal>
+void compare_tile(const Tile& tile, const double* queries, const double* query_lengths, const Task& task, int64_t first) {
+  const Tag tag;
+  Vector sums[Queries][kVectors];
+  for (auto& query_sums : sums) {
+    for (Vector& sum : query_sums) sum = hn::Zero(tag);
+  }
+  for (int64_t j = 0; j < tile.width; ++j) {
+    const bool nominal = AnyNominal && tile.nominal[j] != 0;
+#pragma GCC unroll 4
+    for (int q = 0; q < Queries; ++q) {
+      const Vector query = hn::Set(tag, queries[(first + q) * tile.width + j]);
+#pragma GCC unroll 4
+      for (int v = 0; v < kVectors; ++v) {
+        const Vector row = hn::Load(tag, tile.columns + j * kTileRows + v * kLanes);
+        sums[q][v] = add_column<Metric>(sums[q][v], query, row, nominal);
+      }
+    }
+  }
+#pragma GCC unroll 4
+  for (int q = 0; q < Queries; ++q) {
+    HWY_ALIGN double keys[kTileRows];
+    Vector least = hn::Set(tag, kInfinity);
+#pragma GCC unroll 4
+    for (int v = 0; v < kVectors; ++v) {
+      const Vector some = keys_of<Metric>(sums[q][v], query_lengths[first + q], tile.lengths + v * kLanes);
+      hn::Store(some, tag, keys + v * kLanes);
+      least = hn::Min(least, some);
+    }
+    // Rows come in rising order, so an equal key never displaces one that is held.
+    const NearestSet nearest = task.nearest(first + q);
+    if (!hn::AllFalse(tag, hn::Lt(least, hn::Set(tag, nearest.farthest().key)))) {
+      offer_lanes(keys, tile.first_row, tile.rows, nearest);
+    }
+  }
+}
+
+template <class Real>
+void transpose(const Real* values, const Tile& tile, double* columns) {
+  for (int64_t i = 0; i < kTileRows; ++i) {
+    const Real* row = values + (tile.first_row + std::min(i, tile.rows - 1)) * tile.width;
+    for (int64_t j = 0; j < tile.width; ++j) columns[j * kTileRows + i] = row[j];
+  }
+}
+
+void measure_rows(const Tile& tile, double* lengths) {
+  const Tag tag;
+  for (int lane = 0; lane < kTileRows; lane += kLanes) {
+    Vector squares = hn::Zero(tag);
+    for (int64_t j = 0; j < tile.width; ++j) {
+      const Vector row = hn::Load(tag, tile.columns + j * kTileRows + lane);
+      squares = hn::Add(squares, hn::Mul(row, row));
+    }
+    hn::StoreU(hn::Sqrt(squares), tag, lengths + lane);
+  }
+}
+
+template <knn_metric_t Metric, bool AnyNominal>
+void scan_rows(const Job& job, const Space& space, const Task& task, const double* queries, const double* lengths) {
+  const int64_t width = space.rows.width;
+  const int64_t count = std::ssize(task.queries);
+  HostBuffer<double> columns(width * kTileRows);
+  double row_lengths[kTileRows] = {};
+  const int64_t rows_between_polls = round_up(rows_per_task(width), kTileRows);
+  for (int64_t row = task.first_row, next_poll = row; row < task.end_row; row += kTileRows) {
+    if (row == next_poll) {
+      job.poll();
+      next_poll += rows_between_polls;
+    }
+    const int64_t rows = std::min<int64_t>(kTileRows, task.end_row - row);
+    const Tile tile{columns.data(), row_lengths, space.nominal, width, row, rows};
+    space.rows.visit([&](const auto* values) { transpose(values, tile, columns.data()); });
+    if constexpr (Metric == KNN_METRIC_COSINE) measure_rows(tile, row_lengths);
+    int64_t q = 0;
+    for (; q + kTileQueries <= count; q += kTileQueries) {
+      compare_tile<Metric, kTileQueries, AnyNominal>(tile, queries, lengths, task, q);
+    }
+    for (; q < count; ++q) compare_tile<Metric, 1, AnyNominal>(tile, queries, lengths, task, q);
+  }
+}
+
+}  // namespace
+
+void scan_task(const Job& job, const Space& space, const Task& task, const double* queries, const double* lengths) {
+  with_metric(space.metric, [&](auto metric) {
+    if (space.nominal == nullptr) {
+      scan_rows<metric(), false>(job, space, task, queries, lengths);
+    } else if constexpr (!uses_products(metric())) {
+      scan_rows<metric(), true>(job, space, task, queries, lengths);
+    }
+  });
+}
+
+}  // namespace gpualgo::knn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace gpualgo::knn {
+
+void search_exhaustively(const Job& job, const Space& space, const Batch& batch, std::span<const int64_t> queries) {
+  constexpr int64_t kWidestTile = 32;
+  constexpr int64_t kBlockValues = 1 << 15;  // The block's queries stay in the second-level cache.
+  const int64_t width = space.rows.width;
+  const int64_t most_queries = std::clamp<int64_t>(kBlockValues / width, 8, 128);
+  const auto scan = GPUALGO_VECTORIZED(job.vectors(), scan_task);
+  for_each_task(job, batch, queries, most_queries, space.rows.rows, kWidestTile, [&](const Task& task) {
+    std::vector<double> values(task.queries.size() * width);
+    std::vector<double> lengths(task.queries.size());
+    for (size_t i = 0; i < task.queries.size(); ++i) {
+      double* const query = &values[i * width];
+      batch.queries.copy_row(task.queries[i], query);
+      for (int64_t j = 0; j < width; ++j) lengths[i] = add_product(lengths[i], query[j], query[j]);
+      lengths[i] = std::sqrt(lengths[i]);
+    }
+    scan(job, space, task, values.data(), lengths.data());
+  });
+  batch.tally.count_exhaustive(std::ssize(queries), space.rows.rows);
+}
+
+}  // namespace gpualgo::knn
+#endif

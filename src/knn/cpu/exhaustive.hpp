@@ -1,0 +1,12 @@
+// Every defined distance, a row to each vector lane, so that each sum keeps its column order.
+#pragma once
+
+#include <span>
+
+#include "knn/backend.hpp"
+
+namespace gpualgo::knn {
+
+void search_exhaustively(const Job& job, const Space& space, const Batch& batch, std::span<const int64_t> queries);
+
+}  // namespace gpualgo::knn

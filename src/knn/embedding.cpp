@@ -1,0 +1,92 @@
+#include "knn/embedding.hpp"
+
+#include <algorithm>
+#include <numbers>
+#include <numeric>
+
+#include "core/parallel.hpp"
+
+namespace gpualgo::knn {
+namespace {
+
+constexpr int64_t kSampleRows = 1024;
+constexpr int64_t kSampleRowsPerExtreme = 400;
+constexpr double kLeastReach = 1e-100;
+
+// The greatest sum of squares, or infinity if some row is not admitted.
+double greatest_squares(const Job& job, const Space& space, const Embedding& embedding) {
+  const MatrixView& rows = space.rows;
+  const int64_t step = rows_per_task(rows.width);
+  std::vector<double> greatest(ceil_div(rows.rows, step));
+  rows.visit([&](const auto* values) {
+    parallel_for(job, std::ssize(greatest), [&](int64_t task, int) {
+      double most = 0;
+      for (int64_t row = task * step; row < std::min(rows.rows, (task + 1) * step); ++row) {
+        const double squares = sum_of_squares(values + row * rows.width, rows.width);
+        most = std::max(most, embedding.admits_row(squares) ? squares : kInfinity);
+      }
+      greatest[task] = most;
+    });
+  });
+  return std::ranges::max(greatest);
+}
+
+double nth_least(std::vector<double>& values, int64_t n) {
+  std::ranges::nth_element(values, values.begin() + n);
+  return values[n];
+}
+
+template <class Real>
+void measure_sample(const Job& job, const Real* values, const MatrixView& rows, Frame& frame) {
+  const int64_t count = std::min(rows.rows, kSampleRows);
+  const Scatter scatter = Scatter::over(rows.rows);
+  std::vector<const Real*> sample(count);
+  std::vector<double> factors(count);
+  std::vector<double> column(count);
+  for (int64_t i = 0; i < count; ++i) {
+    sample[i] = values + scatter.row_at(i) * rows.width;
+    const double squares = sum_of_squares(sample[i], rows.width);
+    factors[i] = frame.embedding.row_factor(squares);
+    column[i] = std::sqrt(squares) * factors[i];
+  }
+  if (frame.embedding.metric == KNN_METRIC_INNER_PRODUCT) {
+    frame.embedding.query_length = std::max(nth_least(column, count / 2), 1e-3);
+  }
+  const int64_t extremes = count / kSampleRowsPerExtreme;
+  double widest = 0;
+  for (int64_t j = 0; j < rows.width; ++j) {
+    job.poll();
+    for (int64_t i = 0; i < count; ++i) column[i] = sample[i][j] * factors[i];
+    const double low = nth_least(column, extremes);
+    const double high = nth_least(column, count - 1 - extremes);
+    frame.middles.push_back((low + high) / 2);
+    frame.medians.push_back(nth_least(column, count / 2));
+    widest = std::max(widest, high - low);
+  }
+  if (widest > 0) frame.reach = std::max(widest / 2, kLeastReach);
+}
+
+}  // namespace
+
+Scatter Scatter::over(int64_t rows) {
+  // Steps of the golden ratio leave the most even gaps.
+  auto stride = std::max<int64_t>(1, static_cast<int64_t>(static_cast<double>(rows) / std::numbers::phi));
+  while (std::gcd(stride, rows) != 1) ++stride;
+  return {rows, stride};
+}
+
+Frame measure_frame(const Job& job, const Space& space) {
+  Frame frame;
+  frame.embedding = {.metric = space.metric, .rounding = std::ldexp(static_cast<double>(space.rows.width + 8), -48)};
+  const double greatest = greatest_squares(job, space, frame.embedding);
+  if (greatest == kInfinity) return frame;
+  if (space.metric == KNN_METRIC_INNER_PRODUCT) {
+    if (greatest < Embedding::kLeastSquares) return frame;
+    frame.embedding.longest_row = std::sqrt(greatest);
+  }
+  space.rows.visit([&](const auto* values) { measure_sample(job, values, space.rows, frame); });
+  frame.usable = true;
+  return frame;
+}
+
+}  // namespace gpualgo::knn

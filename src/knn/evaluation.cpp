@@ -1,0 +1,162 @@
+#include "knn/evaluation.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace gpualgo::knn {
+namespace {
+
+constexpr double kUndefined = std::numeric_limits<double>::quiet_NaN();
+
+double ratio(double part, double whole) { return whole != 0 ? part / whole : kUndefined; }
+
+Evaluation begin_evaluation(const Job& job, const Model& model, Labels actual, const Trial& trial) {
+  const Schema& schema = model.table().schema;
+  if (schema.labels == KNN_LABELS_NONE) fail(GPUALGO_INVALID_ARGUMENT, "the model was fitted without labels");
+  const auto rows = static_cast<int64_t>(actual.classes.size() + actual.targets.size());
+  job.require_memory(saturating_product(rows * (actual.classes.empty() ? 8 : 4), std::ssize(trial.k_values)),
+                     "holding the predictions");
+  return {.kind = schema.labels,
+          .rows = rows,
+          .class_count = std::max(schema.class_count, count_classes(actual.classes, "test->classes")),
+          .k_values = {trial.k_values.begin(), trial.k_values.end()},
+          .actual = actual,
+          .predicted = std::vector<Labels>(trial.k_values.size(), actual)};
+}
+
+// Query i is row places[i] of the evaluation, or row i if there are no places.
+void predict(const Job& job, const Model& model, const Queries& queries, std::span<const int64_t> places,
+             const Trial& trial, Tally& tally, Evaluation& evaluation) {
+  for (const int64_t k : trial.k_values) require_k(model, queries, k);
+  const int64_t most = std::ranges::max(trial.k_values);
+  Voter voter(model, evaluation.kind, trial.rules);
+  find_neighbors(job, model, queries, most, trial.mapping, tally, 0, [&](int64_t query, std::span<const Neighbor> lists) {
+    for (; !lists.empty(); lists = lists.subspan(most), ++query) {
+      job.poll();
+      const int64_t row = places.empty() ? query : places[query];
+      for (size_t i = 0; i < trial.k_values.size(); ++i) {
+        const std::span<const Neighbor> nearest = lists.first(trial.k_values[i]);
+        if (evaluation.kind == KNN_LABELS_CLASSES) {
+          evaluation.predicted[i].classes[row] = voter.classify(nearest);
+        } else {
+          evaluation.predicted[i].targets[row] = voter.regress(nearest);
+        }
+      }
+    }
+  });
+}
+
+// Shuffles the rows, groups them by class, and deals them out in turn.
+std::vector<int64_t> deal_folds(const Table& table, int64_t folds, uint64_t seed) {
+  std::vector<int64_t> order(table.slices.total());
+  std::iota(order.begin(), order.end(), 0);
+  // The standard fixes this generator's output, but not what std::shuffle does with it.
+  std::mt19937_64 random(seed);
+  for (size_t left = order.size(); left > 1; --left) std::swap(order[left - 1], order[random() % left]);
+  if (!table.classes.empty()) std::ranges::stable_sort(order, {}, [&](int64_t row) { return table.classes[row]; });
+  std::vector<int64_t> fold_of(order.size());
+  for (int64_t i = 0; i < std::ssize(order); ++i) fold_of[order[i]] = i % folds;
+  return fold_of;
+}
+
+}  // namespace
+
+Evaluation leave_one_out(const Job& job, const Model& model, const Trial& trial, Tally& tally) {
+  Evaluation evaluation = begin_evaluation(job, model, {model.table().classes, model.table().targets}, trial);
+  predict(job, model, Queries::training_rows(model), {}, trial, tally, evaluation);
+  return evaluation;
+}
+
+Evaluation evaluate_on(const Job& job, const Model& model, const MatrixView& rows, const int32_t* classes,
+                       const double* targets, const Trial& trial, Tally& tally) {
+  if (rows.rows == 0) fail(GPUALGO_INVALID_ARGUMENT, "test->count is 0, so there is nothing to score");
+  Labels actual;
+  if (model.table().schema.labels == KNN_LABELS_CLASSES) {
+    if (classes == nullptr) fail(GPUALGO_INVALID_ARGUMENT, "test->classes is NULL, but the model has classes");
+    actual.classes.assign(classes, classes + rows.rows);
+  } else if (model.table().schema.labels == KNN_LABELS_TARGETS) {
+    if (targets == nullptr) fail(GPUALGO_INVALID_ARGUMENT, "test->targets is NULL, but the model has targets");
+    require_finite(job, {targets, rows.rows, 1}, 0, GPUALGO_INVALID_ARGUMENT, "test->targets");
+    actual.targets.assign(targets, targets + rows.rows);
+  }
+  Evaluation evaluation = begin_evaluation(job, model, std::move(actual), trial);
+  predict(job, model, {rows}, {}, trial, tally, evaluation);
+  return evaluation;
+}
+
+Evaluation cross_validate(const Job& job, const Model& model, int64_t folds, uint64_t seed, const Trial& trial,
+                          Tally& tally) {
+  const Table& table = model.table();
+  table.slices.require_same_ranks(job);
+  const int64_t rows = table.slices.total();
+  if (folds < 2 || folds > rows) {
+    fail(GPUALGO_INVALID_ARGUMENT, "folds is {}, but must be at least 2 and at most the {} rows", folds, rows);
+  }
+  Evaluation evaluation = begin_evaluation(job, model, {table.classes, table.targets}, trial);
+  evaluation.folds = deal_folds(table, folds, seed);
+  for (int64_t fold = 0; fold < folds; ++fold) {
+    std::vector<bool> held_out(rows);
+    std::vector<int64_t> places;
+    for (int64_t row = 0; row < rows; ++row) {
+      if ((held_out[row] = evaluation.folds[row] == fold)) places.push_back(row);
+    }
+    const Model others(job, std::make_shared<Table>(select_rows(job, table, held_out, false)), model.space().metric,
+                       model.scaling());
+    const Table test = select_rows(job, table, held_out, true);
+    const Matrix queries = others.transform().apply(job, test.values.view(), test.slices.first());
+    predict(job, others, {queries.view(), &test.slices}, places, trial, tally, evaluation);
+  }
+  return evaluation;
+}
+
+knn_score_t Evaluation::score(int64_t index) const {
+  knn_score_t score{.k = k_values[index], .rows = rows, .classes = class_count};
+  const Labels& guesses = predicted[index];
+  const auto count = static_cast<double>(rows);
+  if (kind == KNN_LABELS_CLASSES) {
+    for (int64_t row = 0; row < rows; ++row) score.correct += guesses.classes[row] == actual.classes[row];
+    score.accuracy = static_cast<double>(score.correct) / count;
+    return score;
+  }
+  const double mean = std::accumulate(actual.targets.begin(), actual.targets.end(), 0.0) / count;
+  double absolute = 0;
+  double squared = 0;
+  double spread = 0;
+  for (int64_t row = 0; row < rows; ++row) {
+    const double error = guesses.targets[row] - actual.targets[row];
+    absolute += std::fabs(error);
+    squared += error * error;
+    spread += (actual.targets[row] - mean) * (actual.targets[row] - mean);
+  }
+  const bool constant = std::ranges::count(actual.targets, actual.targets[0]) == rows;
+  score.mean_absolute_error = absolute / count;
+  score.root_mean_squared_error = std::sqrt(squared / count);
+  score.r_squared = constant ? kUndefined : 1 - ratio(squared, spread);
+  return score;
+}
+
+void Evaluation::confusion(int64_t index, int64_t* counts) const {
+  std::fill_n(counts, class_count * class_count, 0);
+  for (int64_t row = 0; row < rows; ++row) ++counts[actual.classes[row] * class_count + predicted[index].classes[row]];
+}
+
+void Evaluation::class_scores(int64_t index, double* precision, double* recall) const {
+  struct Counts {
+    double right, guessed, present;
+  };
+  std::vector<Counts> counts(class_count);
+  for (int64_t row = 0; row < rows; ++row) {
+    const int32_t guess = predicted[index].classes[row];
+    ++counts[guess].guessed;
+    ++counts[actual.classes[row]].present;
+    if (guess == actual.classes[row]) ++counts[guess].right;
+  }
+  for (int64_t i = 0; i < class_count; ++i) {
+    if (precision != nullptr) precision[i] = ratio(counts[i].right, counts[i].guessed);
+    if (recall != nullptr) recall[i] = ratio(counts[i].right, counts[i].present);
+  }
+}
+
+}  // namespace gpualgo::knn

@@ -1,0 +1,60 @@
+#include "knn/formats/read.hpp"
+
+#include <cmath>
+
+#include "core/formats/delimited.hpp"
+#include "core/formats/npy.hpp"
+#include "core/ranks.hpp"
+#include "knn/transform.hpp"
+
+namespace gpualgo::knn {
+namespace {
+
+bool has_extension(std::string_view name, std::string_view extension) {
+  if (name.ends_with(".gz")) name.remove_suffix(3);
+  return name.size() >= extension.size() && equal_ignoring_case(name.substr(name.size() - extension.size()), extension);
+}
+
+knn_format_t detect_format(Input& input) {
+  if (is_npy(input) || has_extension(input.name(), ".npy")) return KNN_FORMAT_NPY;
+  if (has_extension(input.name(), ".fvecs")) return KNN_FORMAT_FVECS;
+  if (input.peek(4) == "PK\x03\x04") {
+    fail_at({input.name()}, GPUALGO_UNSUPPORTED, "this is a ZIP archive, such as .xlsx or .npz; save it as CSV or .npy");
+  }
+  if (input.peek(8) == "GPUALKNN") fail_at({input.name()}, GPUALGO_BAD_INPUT, "this is a saved model, not a table");
+  return has_extension(input.name(), ".arff") || is_arff(input) ? KNN_FORMAT_ARFF : KNN_FORMAT_CSV;
+}
+
+Table read_format(Input& input, const ReadOptions& options) {
+  const knn_format_t format = options.format != KNN_FORMAT_DETECT ? options.format : detect_format(input);
+  if (format == KNN_FORMAT_NPY) return read_npy(input, options);
+  if (format == KNN_FORMAT_FVECS) return read_fvecs(input, options);
+  if (options.labels_path) {
+    fail_at({input.name()}, GPUALGO_INVALID_ARGUMENT,
+            "a file of labels goes with .npy or .fvecs rows; text keeps its labels in a column");
+  }
+  return format == KNN_FORMAT_ARFF ? read_arff(input, options) : read_csv(input, options);
+}
+
+}  // namespace
+
+Table read_table(Input& input, const ReadOptions& options) {
+  const Job& job = input.job();
+  Table table = read_format(input, options);
+  for (const int64_t rows : gather_values(job, table.slices.total())) {
+    if (rows == table.slices.total()) continue;
+    fail_at({input.name()}, GPUALGO_BAD_INPUT, "the file is not the same on every rank");
+  }
+  if (options.training != nullptr && table.imputed_values > 0) {
+    options.training->slices.require_same_ranks(job);
+    const std::vector<double> fills = typical_values(job, *options.training);
+    table.values.visit([&](auto* values) {
+      for (int64_t i = 0; i < table.slices.total() * table.width(); ++i) {
+        if (std::isnan(values[i])) values[i] = fills[i % table.width()];
+      }
+    });
+  }
+  return table;
+}
+
+}  // namespace gpualgo::knn
