@@ -1,27 +1,47 @@
 #include "ps/model.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <utility>
 
 #include "core/error.hpp"
 
 namespace gpualgo::ps {
+namespace {
+
+uint32_t hash_of(std::string_view name) { return static_cast<uint32_t>(std::hash<std::string_view>()(name)); }
+
+}  // namespace
+
+size_t Names::slot_of(std::string_view name, uint32_t hash) const {
+  for (size_t index = hash;; ++index) {
+    index &= slots_.size() - 1;
+    const Slot slot = slots_[index];
+    if (slot.id < 0 || (slot.hash == hash && (*this)[slot.id] == name)) return index;
+  }
+}
+
+void Names::grow() {
+  const auto old = std::exchange(slots_, std::vector<Slot>(std::max<size_t>(16, 2 * slots_.size())));
+  for (const Slot slot : old) {
+    if (slot.id >= 0) slots_[slot_of((*this)[slot.id], slot.hash)] = slot;
+  }
+}
 
 int32_t Names::intern(std::string_view name) {
-  if (const auto known = find(name)) return *known;
+  if (2 * names_.size() >= slots_.size()) grow();
+  const uint32_t hash = hash_of(name);
+  Slot& slot = slots_[slot_of(name, hash)];
+  if (slot.id >= 0) return slot.id;
   if (size() == INT32_MAX) fail(GPUALGO_LIMIT_EXCEEDED, "more than {} names", INT32_MAX);
   names_.emplace_back(name);
-  try {
-    ids_.emplace(name, size() - 1);
-  } catch (...) {
-    names_.pop_back();
-    throw;
-  }
-  return size() - 1;
+  slot = {hash, size() - 1};
+  return slot.id;
 }
 
 std::optional<int32_t> Names::find(std::string_view name) const {
-  const auto found = ids_.find(name);
-  return found != ids_.end() ? std::optional(found->second) : std::nullopt;
+  const int32_t id = slots_.empty() ? -1 : slots_[slot_of(name, hash_of(name))].id;
+  return id >= 0 ? std::optional(id) : std::nullopt;
 }
 
 void normalize(Multiset& terms, const Names& objects) {

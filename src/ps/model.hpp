@@ -3,11 +3,9 @@
 
 #include <compare>
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 namespace gpualgo::ps {
@@ -39,12 +37,17 @@ class Names {
   int32_t size() const { return static_cast<int32_t>(names_.size()); }
 
  private:
-  struct Hash : std::hash<std::string_view> {
-    using is_transparent = void;
+  // Open addressing: std::unordered_map would hold every name twice, and miss the cache more often.
+  struct Slot {
+    uint32_t hash = 0;
+    int32_t id = -1;
   };
 
+  size_t slot_of(std::string_view name, uint32_t hash) const;
+  void grow();
+
   std::vector<std::string> names_;
-  std::unordered_map<std::string, int32_t, Hash, std::equal_to<>> ids_;
+  std::vector<Slot> slots_;
 };
 
 struct Rule {

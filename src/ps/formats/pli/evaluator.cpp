@@ -25,7 +25,7 @@ void Evaluator::spend(int64_t operations, Offset at) {
 
 void Evaluator::run(Code code) {
   if (code.empty()) return;
-  spend(2 * int64_t{code.size()}, program_.code[code.begin].at);
+  spend(3 * int64_t{code.size()}, program_.code[code.begin].at);
   for (uint32_t i = code.begin; i < code.end; ++i) {
     const Instruction& instruction = program_.code[i];
     switch (instruction.kind) {
@@ -65,9 +65,11 @@ void Evaluator::apply(const Instruction& instruction) {
   if (is_text(left) || is_text(right)) sources_.reject(instruction.at, "a string can only be added to a string");
   left = is_unary(op) ? calculate(op, right) : calculate(op, left, right);
   const auto* real = std::get_if<double>(&left);
-  if (real == nullptr) return;
-  spend(kOperationsPerRound, instruction.at);  // Powers, sines and remainders of reals are slow.
-  if (std::isfinite(*real)) return;
+  // These can take a hundred times as long as a sum.
+  if (op == Operator::power || (real != nullptr && (op == Operator::remainder || is_unary(op)))) {
+    spend(4 * kOperationsPerRound, instruction.at);
+  }
+  if (real == nullptr || std::isfinite(*real)) return;
   sources_.reject(instruction.at, "{}",
                   is_division(op) && as_real(right) == 0 ? "division by zero" : "the result is undefined or too large");
 }
@@ -267,8 +269,9 @@ void Evaluator::repeat(Slice<Range> ranges, const std::function<void()>& body) {
   if (ranges.empty()) return body();
   std::vector<Loop> loops;
   for (uint32_t unopened = ranges.end;; unopened = loops.back().range) {
-    spend(unopened - ranges.begin, program_.ranges[ranges.begin].at);
-    while (unopened > ranges.begin && program_.ranges[unopened - 1].variable == kNoSymbol) --unopened;
+    while (unopened > ranges.begin && program_.ranges[unopened - 1].variable == kNoSymbol) {
+      spend(1, program_.ranges[--unopened].at);
+    }
     if (unopened > ranges.begin) {
       loops.push_back(start_loop(unopened - 1));
     } else {

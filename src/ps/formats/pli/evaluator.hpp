@@ -1,6 +1,7 @@
 // The part of running a program that knows nothing of P systems: variables, expressions, loops and the work limit.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <optional>
 #include <string>
@@ -70,7 +71,7 @@ class Evaluator {
   const Sources& sources_;
   std::vector<Value> stack_;
   std::string text_;
-  std::vector<Variable> variables_;
+  std::deque<Variable> variables_;
   std::vector<std::pair<Symbol, Local>> shadowed_;
   std::vector<std::pair<Symbol, Offset>> definitions_;
   int32_t depth_ = 0;

@@ -79,6 +79,7 @@ uint16_t ExpressionParser::parse_list(std::string_view closing) {
 void ExpressionParser::parse_binary(int loosest) {
   parse_functions();
   for (auto binary = binary_at(lexer_); binary && binary->tightness >= loosest; binary = binary_at(lexer_)) {
+    const Nested nested = nest();
     const Offset at = lexer_.take().at;
     parse_binary(binary->tightness + 1);
     emit(binary->op, at);

@@ -66,6 +66,7 @@ Token Lexer::take() {
   if (++tokens_ % 4096 == 0) {
     constexpr int64_t kSyntaxBytesPerToken = 24;
     sources_.job().poll();
+    sources_.require_within(GPUALGO_LIMIT_LOOP_ROUNDS, tokens_ / 2, token_.at);  // Reading is work too.
     sources_.job().require_memory(tokens_ * kSyntaxBytesPerToken, "the program's syntax");
   }
   return taken;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <deque>
 #include <map>
 #include <variant>
 #include <vector>
@@ -33,7 +34,7 @@ class Pool {
   const Item& operator[](uint32_t index) const { return items_[index]; }
 
  private:
-  std::vector<Item> items_;
+  std::deque<Item> items_;  // Growing a vector would briefly hold everything twice.
 };
 
 using Symbol = int32_t;
