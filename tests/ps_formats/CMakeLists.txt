@@ -1,0 +1,6 @@
+add_library(test_models STATIC models.cpp)
+target_link_libraries(test_models PUBLIC test_support)
+target_compile_options(test_models PRIVATE -O1)
+
+gpualgo_test(ps_formats LIBRARIES test_models
+  SOURCES builder_test.cpp compiled_test.cpp plingua_errors_test.cpp plingua_test.cpp)
