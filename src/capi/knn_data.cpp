@@ -14,7 +14,9 @@ knn_table table_from(Input input, const knn_read_options_t* given) {
   require_between(options.labels, KNN_LABELS_CLASSES, KNN_LABELS_SKIPPED, "options->labels");
   require_between(options.missing, KNN_MISSING_REFUSE, KNN_MISSING_DROP, "options->missing");
   require_between(options.titles, KNN_TITLES_DETECT, KNN_TITLES_ABSENT, "options->titles");
-  const auto text = [](const char* chars) { return chars != nullptr ? std::optional<std::string>(chars) : std::nullopt; };
+  const auto text = [](const char* chars) {
+    return chars != nullptr ? std::optional<std::string>(chars) : std::nullopt;
+  };
   const ReadOptions settings{.format = options.format,
                              .labels = options.labels,
                              .missing = options.missing,
@@ -67,8 +69,9 @@ const char* feature_name(const Table& table, int64_t index) {
 
 gpualgo_status_t knn_table_read(const gpualgo_context_t* context, const char* path, const knn_read_options_t* options,
                                 knn_table_t** out_table) {
-  return make_handle(context, out_table, "out_table",
-                     [&](const Job& job) { return table_from(Input::open(job, required_text(path, "path")), options); });
+  return make_handle(context, out_table, "out_table", [&](const Job& job) {
+    return table_from(Input::open(job, required_text(path, "path")), options);
+  });
 }
 
 gpualgo_status_t knn_table_parse(const gpualgo_context_t* context, const void* bytes, int64_t byte_count,

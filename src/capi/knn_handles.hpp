@@ -35,7 +35,8 @@ gpualgo_status_t guarded_collective(const gpualgo_context_t* context, Body&& bod
 
 // The same for a body that returns a handle's contents, which the caller gets only if all ranks succeed.
 template <class Handle, class Body>
-gpualgo_status_t make_handle(const gpualgo_context_t* context, Handle** out, std::string_view name, Body&& body) noexcept {
+gpualgo_status_t make_handle(const gpualgo_context_t* context, Handle** out, std::string_view name,
+                             Body&& body) noexcept {
   std::unique_ptr<Handle> made;
   if (out != nullptr) *out = nullptr;
   const gpualgo_status_t status = guarded_collective(context, [&](const Job& job) {

@@ -6,6 +6,7 @@
 #include <type_traits>
 
 #include "command.hpp"
+#include "knn/commands.hpp"
 #include "output.hpp"
 
 namespace cli {
@@ -19,6 +20,7 @@ std::vector<CommandGroup> engines() {
   // P systems
 
   // Nearest neighbours
+  groups.push_back(knn_commands());
 
   // Maximum subsequence sums
 

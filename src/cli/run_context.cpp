@@ -81,7 +81,7 @@ std::vector<Option> shared_options(SharedOptions& shared) {
   };
 }
 
-RunContext::RunContext(const SharedOptions& options) : json_(options.json) {
+RunContext::RunContext(const SharedOptions& options) : json_(options.json), backend_(options.backend) {
   check(gpualgo_context_create(context_.out()));
   check_usage(gpualgo_context_set_backend(context_, options.backend));
   check_usage(gpualgo_context_set_threads(context_, clamped(options.threads)));

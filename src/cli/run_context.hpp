@@ -63,6 +63,7 @@ class RunContext {
   // For library calls. Under --mpi it carries the ranks, and standard output is silent on all but rank 0.
   operator gpualgo_context_t*() const { return context_; }
   bool json() const { return json_; }
+  gpualgo_backend_t backend() const { return backend_; }
   int rank() const { return rank_; }
   int ranks() const { return ranks_; }
 
@@ -71,6 +72,7 @@ class RunContext {
 
   Handle<gpualgo_context_t, gpualgo_context_destroy> context_;
   bool json_;
+  gpualgo_backend_t backend_;
   int rank_ = 0;
   int ranks_ = 1;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();

@@ -20,7 +20,8 @@ int64_t batch_size(const Job& job, const Queries& queries, int64_t k, int64_t co
   const int64_t list_copies = rank_count(job) > 1 ? 4 : 2;
   const int64_t bytes_each = list_copies * k * int64_t{sizeof(Neighbor)} + 2 * 8 * queries.rows.width + consumer_bytes;
   job.require_memory(bytes_each, "one query with its neighbours");
-  const int64_t budget = std::min(job.memory_limit() / 4, rank_count(job) > 1 ? kMostSharedBatchBytes : kMostBatchBytes);
+  const int64_t budget =
+      std::min(job.memory_limit() / 4, rank_count(job) > 1 ? kMostSharedBatchBytes : kMostBatchBytes);
   struct Call {
     int64_t queries, k, sliced, size;
   };
@@ -102,8 +103,9 @@ void finish_lists(knn_metric_t metric, int64_t first, std::span<Neighbor> lists,
     for (const Neighbor* neighbor = &lists[at]; next != end; ++neighbor) {
       if (found > k && neighbor->row == query) continue;
       if (neighbor->key == kOverflowKey) {
-        fail(GPUALGO_OVERFLOW, "the distance from query {} to row {} (counted from 0) overflows float64; scale the data",
-             query, neighbor->row);
+        fail(GPUALGO_OVERFLOW,
+             "the distance from query {} to row {} (counted from 0) overflows float64; scale the data", query,
+             neighbor->row);
       }
       *next++ = {reported_distance(metric, neighbor->key), neighbor->row};
     }

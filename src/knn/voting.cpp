@@ -74,7 +74,8 @@ void write_classes(const Job& job, const Model& model, const Queries& queries, i
     std::vector<int32_t> winners(count);
     std::vector<double> batch_shares(count * shares_each);
     for (int64_t i = 0; i < count; ++i) {
-      winners[i] = voter.classify(lists.subspan(i * k, k), shares != nullptr ? &batch_shares[i * shares_each] : nullptr);
+      winners[i] =
+          voter.classify(lists.subspan(i * k, k), shares != nullptr ? &batch_shares[i * shares_each] : nullptr);
     }
     deliver(job, classes, first, where, winners);
     deliver(job, shares, first * shares_each, where, batch_shares);

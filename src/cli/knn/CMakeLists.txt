@@ -1,1 +1,1 @@
-target_sources(gpualgo_command PRIVATE)
+target_sources(gpualgo_command PRIVATE commands.cpp eval.cpp neighbors.cpp saved_model.cpp session.cpp)

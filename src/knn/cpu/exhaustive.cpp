@@ -62,7 +62,8 @@ HWY_NOINLINE void offer_lanes(const double* keys, int64_t first_row, int64_t cou
 }
 
 template <knn_metric_t Metric, int Queries, bool AnyNominal>
-void compare_tile(const Tile& tile, const double* queries, const double* query_lengths, const Task& task, int64_t first) {
+void compare_tile(const Tile& tile, const double* queries, const double* query_lengths, const Task& task,
+                  int64_t first) {
   const Tag tag;
   Vector sums[Queries][kVectors];
   for (auto& query_sums : sums) {

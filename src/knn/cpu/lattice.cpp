@@ -221,7 +221,8 @@ double Lattice::pack_panel(int64_t panel, double* scratch) {
   for (int64_t i = 0; i < kPanelRows; ++i) {
     space_.rows.copy_row(scatter_.row_at(panel * kPanelRows + i), scratch);
     const std::byte* const later = space_.rows.row_start(scatter_.row_at(panel * kPanelRows + i + 4));
-    for (int64_t at = 0; at < std::min<int64_t>(space_.rows.row_bytes(), 1024); at += 64) __builtin_prefetch(later + at);
+    for (int64_t at = 0; at < std::min<int64_t>(space_.rows.row_bytes(), 1024); at += 64)
+      __builtin_prefetch(later + at);
     const double squares = uses_products(space_.metric) ? sum_of_squares(scratch, space_.rows.width) : 0;
     const Point point = round_point(scratch, embedding_.row_factor(squares), true, biases + kPanelRows + i, kPanelRows);
     const double squared_height = embedding_.squared_height(squares) * steps_per_unit_ * steps_per_unit_;

@@ -31,7 +31,8 @@ struct HalfWords {
 #elif HWY_TARGET == HWY_AVX2
     return hn::Add(sum, Vector{_mm256_madd_epi16(rows.raw, query.raw)});
 #else
-    const Vector low = hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(rows)), hn::ShiftRight<16>(hn::ShiftLeft<16>(query)));
+    const Vector low =
+        hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(rows)), hn::ShiftRight<16>(hn::ShiftLeft<16>(query)));
     return hn::Add(sum, hn::Add(low, hn::Mul(hn::ShiftRight<16>(rows), hn::ShiftRight<16>(query))));
 #endif
   }
@@ -112,7 +113,8 @@ template <class Multiplier>
 HWY_NOINLINE void scan_with(const LatticeScan& scan, std::vector<Survivor>& survivors) {
   const int64_t words = scan.words;
   uint64_t masks[kTileQueries] = {};
-  for (int64_t position = scan.first_panel * kPanelRows; position < scan.end_panel * kPanelRows; position += kTileRows) {
+  for (int64_t position = scan.first_panel * kPanelRows; position < scan.end_panel * kPanelRows;
+       position += kTileRows) {
     const int32_t* rows = scan.panels + position / kPanelRows * kPanelRows * (words + 1) + position % kPanelRows;
     int64_t q = 0;
     for (; q + kTileQueries <= scan.query_count; q += kTileQueries) {

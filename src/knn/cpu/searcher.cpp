@@ -39,9 +39,9 @@ CpuSearcher::Method CpuSearcher::best_method(const Space& space) {
 
 int64_t CpuSearcher::rows_per_part(const Job& job) const {
   const int64_t width = space_.rows.width;
-  const int64_t bytes_per_row =
-      method_ == Method::tree ? Tree::bytes_per_row(width)
-                              : Lattice::bytes_per_row(width, Grain::byte) + Lattice::bytes_per_row(width, Grain::half_word);
+  const int64_t bytes_per_row = method_ == Method::tree ? Tree::bytes_per_row(width)
+                                                        : Lattice::bytes_per_row(width, Grain::byte) +
+                                                              Lattice::bytes_per_row(width, Grain::half_word);
   return std::min(job.memory_limit() / 2 / bytes_per_row, Scatter::kMostRows);
 }
 

@@ -148,7 +148,8 @@ Tree::Tree(const Job& job, const Space& space)
   HostBuffer<double> moved_points(points_.size());
   HostBuffer<int64_t> moved_rows(count);
   for (int64_t nodes = 1; nodes <= leaves_; nodes *= 2) {
-    job.report("indexing", std::bit_width(static_cast<uint64_t>(nodes)), std::bit_width(static_cast<uint64_t>(leaves_)));
+    job.report("indexing", std::bit_width(static_cast<uint64_t>(nodes)),
+               std::bit_width(static_cast<uint64_t>(leaves_)));
     const int64_t tasks = std::min(nodes, ceil_div(count, kTaskPoints));
     parallel_for(job, tasks, [&](int64_t task, int) {
       for (int64_t i = split_point(nodes, tasks, task); i < split_point(nodes, tasks, task + 1); ++i) {

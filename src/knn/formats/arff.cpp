@@ -128,7 +128,8 @@ Header read_header(const Job& job, LineReader& lines) {
       if (!line.at_end()) line.expected("nothing after @data");
       return header;
     } else if (!equal_ignoring_case(keyword, "@relation")) {
-      fail_at(lines.place(), GPUALGO_BAD_INPUT, "expected @relation, @attribute or @data, but found {}", excerpt(*text));
+      fail_at(lines.place(), GPUALGO_BAD_INPUT, "expected @relation, @attribute or @data, but found {}",
+              excerpt(*text));
     }
   }
   fail_at(lines.place(), GPUALGO_BAD_INPUT, "the file ends before @data");
@@ -189,7 +190,8 @@ class ArffRecord {
       for (bool more = true; more;) {
         const Token field = line.token(may_hold_blanks);
         const bool comma = line.take(',');
-        if (!comma && field.text.empty() && !field.quoted && (!line.at_end() || fields_.size() == omitted_.size())) break;
+        if (!comma && field.text.empty() && !field.quoted && (!line.at_end() || fields_.size() == omitted_.size()))
+          break;
         fields_.push_back(field);
         more = comma || !line.at_end();
       }

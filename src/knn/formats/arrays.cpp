@@ -14,7 +14,8 @@ void check_array(const Input& input, const ReadOptions& options, int64_t rows, i
   if (rows == 0 || width == 0) fail_at(file, GPUALGO_BAD_INPUT, "the file has no rows of data");
   if ((options.label_column && !options.labels_path) || !options.skipped_columns.empty() ||
       !options.nominal_columns.empty()) {
-    fail_at(file, GPUALGO_INVALID_ARGUMENT, "every column of an array is a numeric feature; give labels by --labels FILE");
+    fail_at(file, GPUALGO_INVALID_ARGUMENT,
+            "every column of an array is a numeric feature; give labels by --labels FILE");
   }
   if (options.training == nullptr) return;
   if (width != options.training->width()) {
@@ -37,7 +38,8 @@ void read_numeric_classes(const Input& input, ArrayReader& reader, gpualgo_type_
   std::unordered_map<Number, int32_t> numbers;
   table.classes.reserve(labels.size());
   for (const Number label : labels) {
-    if (!std::isfinite(label)) fail_at({input.name()}, GPUALGO_BAD_INPUT, "label {} is not finite", table.classes.size());
+    if (!std::isfinite(label))
+      fail_at({input.name()}, GPUALGO_BAD_INPUT, "label {} is not finite", table.classes.size());
     const auto [entry, fresh] = numbers.try_emplace(label);
     if (fresh) entry->second = met.add(input.job(), formatted("{}", label), {input.name()});
     table.classes.push_back(entry->second);
@@ -84,7 +86,8 @@ void read_text_labels(Input& input, const ReadOptions& options, Table& table, Di
     } else if (const auto target = reader.number<double>(column); target && std::isfinite(*target)) {
       table.targets.push_back(*target);
     } else if (count > 0 || first_is_number) {
-      fail_at(place, GPUALGO_BAD_INPUT, "the regression target {} is not a finite number", excerpt(reader.field(column)));
+      fail_at(place, GPUALGO_BAD_INPUT, "the regression target {} is not a finite number",
+              excerpt(reader.field(column)));
     }
   }
   const bool titled = std::ssize(lines) > table.slices.total() && !first_is_number && std::ranges::count(lines, 0) == 1;

@@ -46,7 +46,8 @@ void plan_training(std::span<const Column> columns, const ReadOptions& options, 
   }
   const std::vector<bool> named_nominal = find_columns(options.nominal_columns, columns, file);
   for (const int64_t i : plain) {
-    schema.features.push_back({columns[i].title, i, columns[i].nominal || named_nominal[i], columns[i].declared_values});
+    schema.features.push_back(
+        {columns[i].title, i, columns[i].nominal || named_nominal[i], columns[i].declared_values});
   }
 }
 
@@ -91,8 +92,8 @@ bool match_by_title(std::span<const Column> columns, const Schema& training, std
     if (std::ranges::none_of(schema.features, is_found)) return false;
     for (Feature& feature : schema.features) {
       if ((feature.column = titles.find(feature.name)) >= 0) continue;
-      fail_at({file}, GPUALGO_BAD_INPUT, "the training rows have a feature {}, but no single column here has that title",
-              excerpt(feature.name));
+      fail_at({file}, GPUALGO_BAD_INPUT,
+              "the training rows have a feature {}, but no single column here has that title", excerpt(feature.name));
     }
   }
   if (schema.label_column < 0) schema.label_column = titles.find(training.label_name);
@@ -125,7 +126,8 @@ void match_by_position(std::span<const Column> columns, const ReadOptions& optio
   }
   if (std::ssize(plain) != width) {
     fail_at({file}, GPUALGO_BAD_INPUT, "the file has {} column{}, but the training rows have {} feature{}{}", count,
-            count == 1 ? "" : "s", width, width == 1 ? "" : "s", training.labels != KNN_LABELS_NONE ? " and a label" : "");
+            count == 1 ? "" : "s", width, width == 1 ? "" : "s",
+            training.labels != KNN_LABELS_NONE ? " and a label" : "");
   }
   for (int64_t j = 0; j < width; ++j) schema.features[j].column = plain[j];
 }
@@ -156,7 +158,8 @@ std::vector<bool> find_columns(std::string_view list, std::span<const Column> co
 }
 
 Schema plan_columns(std::span<const Column> columns, const ReadOptions& options, std::string_view file) {
-  Schema schema{.file_columns = std::ssize(columns), .labels = options.wants_labels() ? options.labels : KNN_LABELS_NONE};
+  Schema schema{.file_columns = std::ssize(columns),
+                .labels = options.wants_labels() ? options.labels : KNN_LABELS_NONE};
   if (options.label_column) schema.label_column = find_one(*options.label_column, columns, file);
   if (options.training != nullptr) {
     plan_queries(columns, options, file, schema);

@@ -28,7 +28,8 @@ struct CsvRecord {
 bool is_formatted_number(std::string_view text) {
   const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   std::string bare(text);
-  for (const std::string_view mark : {"$", "%", ",", ".", "'", " ", "(", ")", "\u20AC", "\u00A3", "\u00A5", "\u00A0", "\u202F"}) {
+  for (const std::string_view mark :
+       {"$", "%", ",", ".", "'", " ", "(", ")", "\u20AC", "\u00A3", "\u00A5", "\u00A0", "\u202F"}) {
     for (size_t at = 0; (at = bare.find(mark, at)) != bare.npos;) bare.erase(at, mark.size());
   }
   if (bare.starts_with('-') || bare.starts_with('+')) bare.erase(0, 1);
@@ -81,8 +82,8 @@ class NumbersInDisguise {
 
 Table read_csv(Input& input, const ReadOptions& options) {
   const TitleRow title_row = options.titles == KNN_TITLES_PRESENT  ? TitleRow::present
-                       : options.titles == KNN_TITLES_ABSENT ? TitleRow::absent
-                                                             : TitleRow::detect;
+                             : options.titles == KNN_TITLES_ABSENT ? TitleRow::absent
+                                                                   : TitleRow::detect;
   DelimitedReader reader(input, title_row);
   if (reader.columns() == 0) fail_at({input.name()}, GPUALGO_BAD_INPUT, "the file has no rows of data");
   std::vector<Column> columns(reader.columns());

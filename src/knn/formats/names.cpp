@@ -48,7 +48,8 @@ int32_t Dictionary::add(const Job& job, std::string_view name, const Place& plac
 
 void require_name(const Job& job, std::string_view name, const Place& place) {
   job.require_within(GPUALGO_LIMIT_NAME_BYTES, std::ssize(name), place);
-  if (name.find('\0') != name.npos) fail_at(place, GPUALGO_BAD_INPUT, "{} holds a zero byte; is this text?", excerpt(name));
+  if (name.find('\0') != name.npos)
+    fail_at(place, GPUALGO_BAD_INPUT, "{} holds a zero byte; is this text?", excerpt(name));
 }
 
 void settle_classes(Table& table, const Dictionary& met, bool declared, const ReadOptions& options) {
@@ -59,7 +60,8 @@ void settle_classes(Table& table, const Dictionary& met, bool declared, const Re
   std::vector<int32_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   if (!declared) {
-    std::ranges::stable_sort(order, [&](int32_t a, int32_t b) { return numeric ? values[a] < values[b] : names[a] < names[b]; });
+    std::ranges::stable_sort(
+        order, [&](int32_t a, int32_t b) { return numeric ? values[a] < values[b] : names[a] < names[b]; });
   }
 
   std::vector<std::string>& classes = table.schema.class_names;

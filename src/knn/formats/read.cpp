@@ -19,7 +19,8 @@ knn_format_t detect_format(Input& input) {
   if (is_npy(input) || has_extension(input.name(), ".npy")) return KNN_FORMAT_NPY;
   if (has_extension(input.name(), ".fvecs")) return KNN_FORMAT_FVECS;
   if (input.peek(4) == "PK\x03\x04") {
-    fail_at({input.name()}, GPUALGO_UNSUPPORTED, "this is a ZIP archive, such as .xlsx or .npz; save it as CSV or .npy");
+    fail_at({input.name()}, GPUALGO_UNSUPPORTED,
+            "this is a ZIP archive, such as .xlsx or .npz; save it as CSV or .npy");
   }
   if (input.peek(8) == "GPUALKNN") fail_at({input.name()}, GPUALGO_BAD_INPUT, "this is a saved model, not a table");
   return has_extension(input.name(), ".arff") || is_arff(input) ? KNN_FORMAT_ARFF : KNN_FORMAT_CSV;

@@ -18,8 +18,8 @@ void GrowingMatrix::grow(const Place& place) {
   const int64_t row_bytes = width_ * real_bytes(type_);
   const int64_t held = rows_ * row_bytes;
   require_table_bytes(job_, held + row_bytes, place);
-  const int64_t bytes = std::min(std::clamp(held, kSmallestChunkBytes, kLargestChunkBytes),
-                                 job_.limit(GPUALGO_LIMIT_TABLE_BYTES) - held);
+  const int64_t bytes =
+      std::min(std::clamp(held, kSmallestChunkBytes, kLargestChunkBytes), job_.limit(GPUALGO_LIMIT_TABLE_BYTES) - held);
   room_ = std::max<int64_t>(1, bytes / row_bytes);
   next_ = chunks_.emplace_back(room_, width_, type_).row_start(0);
 }

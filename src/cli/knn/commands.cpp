@@ -1,0 +1,122 @@
+#include "knn/commands.hpp"
+
+#include <memory>
+
+#include "knn/session.hpp"
+
+namespace cli {
+namespace {
+
+using knn::Settings;
+using Options = std::vector<Option>;
+
+Options file_options(Settings& s) {
+  return {
+      {"--label", "The label's column, by title or by number from 1 (default: the last)", &s.label},
+      {"--skip", "Columns to pass over, such as id,name", &s.skip},
+      {"--missing", "What to do about missing values (default: refuse)",
+       choice_of(s.reading.missing,
+                 {{"refuse", KNN_MISSING_REFUSE}, {"impute", KNN_MISSING_IMPUTE}, {"drop", KNN_MISSING_DROP}})},
+      {"--titles", "Whether a CSV file has column titles (default: detect)",
+       choice_of(s.reading.titles,
+                 {{"detect", KNN_TITLES_DETECT}, {"yes", KNN_TITLES_PRESENT}, {"no", KNN_TITLES_ABSENT}})},
+      {"--format", "The file's format (default: detect)",
+       choice_of(s.reading.format, {{"detect", KNN_FORMAT_DETECT},
+                                    {"csv", KNN_FORMAT_CSV},
+                                    {"arff", KNN_FORMAT_ARFF},
+                                    {"npy", KNN_FORMAT_NPY},
+                                    {"fvecs", KNN_FORMAT_FVECS}})},
+      {"--float32", "Round values to float32", &s.float32},
+  };
+}
+
+Options fit_options(Settings& s) {
+  return {
+      {"--nominal", "Columns whose numbers are only names", &s.nominal},
+      {"--metric", "The distance (default: euclidean)",
+       choice_of(s.fitting.metric, {{"euclidean", KNN_METRIC_EUCLIDEAN},
+                                    {"manhattan", KNN_METRIC_MANHATTAN},
+                                    {"chebyshev", KNN_METRIC_CHEBYSHEV},
+                                    {"cosine", KNN_METRIC_COSINE},
+                                    {"inner-product", KNN_METRIC_INNER_PRODUCT}})},
+      {"--scale", "Scaling, learnt from the training rows (default: none)",
+       choice_of(s.fitting.scaling,
+                 {{"none", KNN_SCALING_NONE}, {"min-max", KNN_SCALING_MIN_MAX}, {"standard", KNN_SCALING_STANDARD}})},
+  };
+}
+
+Options label_options(Settings& s) {
+  return {{"--labels", "The labels of .npy or .fvecs rows: a .npy vector, or text with one a line", &s.labels},
+          {"--regress", "Labels are numbers to estimate, not classes", &s.regress}};
+}
+
+Options vote_options(Settings& s) {
+  return {
+      {"--weights", "Each neighbour's vote (default: uniform)",
+       choice_of(s.querying.weights, {{"uniform", KNN_WEIGHTS_UNIFORM}, {"distance", KNN_WEIGHTS_DISTANCE}})},
+      {"--ties", "A tied vote goes to the first class, or to the nearest neighbour (default: first)",
+       choice_of(s.querying.ties, {{"first", KNN_TIES_FIRST_CLASS}, {"nearest", KNN_TIES_NEAREST}})},
+  };
+}
+
+Options search_options(Settings& s) {
+  return {
+      {"--strategy", "How a GPU maps queries to threads (default: tuned)",
+       choice_of(s.querying.strategy, {{"tuned", KNN_STRATEGY_TUNED},
+                                       {"thread", KNN_STRATEGY_THREAD},
+                                       {"block", KNN_STRATEGY_BLOCK},
+                                       {"column", KNN_STRATEGY_COLUMN}})},
+      {"--threads-per-block", "For the thread, block and column strategies (default: 256)",
+       &s.querying.threads_per_block},
+  };
+}
+
+Options joined(std::initializer_list<Options> groups) {
+  Options all;
+  for (const Options& group : groups) all.insert(all.end(), group.begin(), group.end());
+  return all;
+}
+
+}  // namespace
+
+CommandGroup knn_commands() {
+  // Only one command runs, so they can share their settings.
+  const auto settings = std::make_shared<Settings>();
+  Settings& s = *settings;
+  const auto running = [&](void (*run)(RunContext&, const Settings&)) {
+    return [settings, run](RunContext& context) { run(context, *settings); };
+  };
+  const Option data{"data", "Training rows: CSV, TSV, ARFF, .npy or .fvecs", &s.data};
+  const Option k{"--k,-k", "The number of neighbours (default: 5)", &s.k};
+  const Option no_label{"--no-label", "Every column is a feature", &s.no_label};
+  const Options eval{
+      data,
+      {"--k,-k", "Numbers of neighbours, such as 1,3,5 (default: 5)", &s.k_values},
+      {"--test", "Score this file's rows, instead of leaving one out", &s.queries},
+      {"--test-labels", "The labels of .npy or .fvecs test rows", &s.query_labels},
+      {"--folds", "Cross-validate over this many stratified folds", &s.folds},
+      {"--seed", "Chooses the folds (default: 0)", &s.seed},
+      {"--predictions", "List each row's prediction", &s.predictions},
+      {"--plot", "Draw the score for each k in this SVG file", &s.plot},
+  };
+  const Options neighbors{
+      data, k, {"--query", "Search for this file's rows, instead of each training row", &s.queries}, no_label};
+  const Options fit{data, {"-o,--output", "The model file to write", &s.model}};
+  const Options predict{{"model", "A file that `knn fit` wrote", &s.model},
+                        {"file", "The rows to predict, with or without a label column", &s.data},
+                        k,
+                        {"--probabilities", "Give each class's share of the vote", &s.probabilities}};
+  return {
+      "knn",
+      "Exact k-nearest neighbours",
+      {{"eval", "Score predictions by leave-one-out, folds or a test file",
+        joined({eval, label_options(s), file_options(s), fit_options(s), vote_options(s), search_options(s)}),
+        running(knn::run_eval)},
+       {"neighbors", "List each row's nearest rows",
+        joined({neighbors, file_options(s), fit_options(s), search_options(s)}), running(knn::run_neighbors)},
+       {"fit", "Save a model", joined({fit, label_options(s), file_options(s), fit_options(s)}), running(knn::run_fit)},
+       {"predict", "Predict classes or values with a saved model",
+        joined({predict, file_options(s), vote_options(s), search_options(s)}), running(knn::run_predict)}}};
+}
+
+}  // namespace cli
