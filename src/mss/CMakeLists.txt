@@ -1,1 +1,10 @@
-target_sources(gpualgo_objects PRIVATE)
+target_sources(gpualgo_objects PRIVATE
+  ../capi/mss.cpp ../capi/mss_result.cpp
+  batch.cpp files.cpp helices.cpp reference.cpp request.cpp result.cpp scoring.cpp segments.cpp series.cpp shards.cpp
+  slice.cpp stream.cpp
+  block/host.cpp block/solve.cpp
+  cpu/lanes.cpp cpu/lines.cpp cpu/panels.cpp cpu/slice.cpp
+  formats/decimals.cpp formats/fasta.cpp formats/number_text.cpp formats/score_file.cpp)
+if(GPUALGO_CUDA)
+  target_sources(gpualgo_objects PRIVATE cuda/absent.cpp)
+endif()

@@ -1,0 +1,203 @@
+#include "gpualgo/mss.h"
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+
+#include "capi/guard.hpp"
+#include "mss/batch.hpp"
+#include "mss/block/solve.hpp"
+#include "mss/files.hpp"
+#include "mss/formats/score_file.hpp"
+#include "mss/stream.hpp"
+
+using namespace gpualgo;
+using namespace gpualgo::capi;
+using namespace gpualgo::mss;
+
+namespace {
+
+// `type` and `memory` have been checked.
+Values checked_values(const void* data, int64_t count, gpualgo_type_t type, gpualgo_memory_t memory,
+                      std::string_view name = "values") {
+  const Values values{data, count, type, memory};
+  require_array(data, count, values.element_bytes(), name);
+  if (reinterpret_cast<uintptr_t>(data) % values.element_bytes() != 0) {
+    fail(GPUALGO_INVALID_ARGUMENT, "{} is not aligned for {}", name, gpualgo_type_name(type));
+  }
+  return values;
+}
+
+std::span<const int64_t> checked_offsets(const int64_t* offsets, int64_t records, int64_t count) {
+  require_between(records, 0, kInt64Max - 1, "records");
+  const auto all = required_span(offsets, records + 1, "offsets");
+  if (const auto fall = std::ranges::is_sorted_until(all); fall != all.end()) {
+    fail(GPUALGO_INVALID_ARGUMENT, "offsets[{}] is less than the one before it", fall - all.begin());
+  }
+  require_between(all.front(), 0, count, "the first offset");
+  require_between(all.back(), 0, count, "the last offset");
+  return all;
+}
+
+mss_file_options_t checked_format(const mss_file_options_t* given) {
+  const auto format = read_options(given, "file_options");
+  if (format.raw_type != 0 && gpualgo_type_name(static_cast<gpualgo_type_t>(format.raw_type)) == nullptr) {
+    fail(GPUALGO_INVALID_ARGUMENT, "raw_type is {}, which names no type", format.raw_type);
+  }
+  if (format.decimal_mark != 0 && format.decimal_mark != '.' && format.decimal_mark != ',') {
+    fail(GPUALGO_INVALID_ARGUMENT, "decimal_mark must be 0, '.' or ','");
+  }
+  return format;
+}
+
+// Checked before the file is read, which may take long.
+mss_options_t file_request(const mss_options_t* given) {
+  const auto options = read_options(given, "options");
+  return Request(GPUALGO_FLOAT64, nullptr, options).options;
+}
+
+// The options that apply to M and, without the range, to blocks.
+mss_options_t without_lists(const mss_options_t& options) {
+  return {.memory = options.memory,
+          .scale = options.scale,
+          .range_start = options.range_start,
+          .range_end = options.range_end};
+}
+
+// The handle is handed over only when every rank has succeeded.
+template <class Solve>
+gpualgo_status_t solve_collectively(const gpualgo_context_t* context, mss_result_t** out_result, const Solve& solve) {
+  return guarded([&] {
+    const Job job(context);
+    std::unique_ptr<mss_result> result;
+    collectively(job, [&] {
+      handle_slot(out_result, "out_result");
+      job.poll();
+      result = std::make_unique<mss_result>(solve(job));
+    });
+    *out_result = result.release();
+  });
+}
+
+}  // namespace
+
+gpualgo_status_t mss_solve(const gpualgo_context_t* context, const void* values, int64_t count, gpualgo_type_t type,
+                           const int32_t* scores, const mss_options_t* options, mss_result_t** out_result) {
+  return solve_collectively(context, out_result, [&](const Job& job) {
+    const Request request(type, scores, read_options(options, "options"));
+    return solve_series(job, Peers::all_of(job), checked_values(values, count, type, request.options.memory), request);
+  });
+}
+
+gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, const void* values, int64_t count,
+                                 gpualgo_type_t type, const int32_t* scores, const int64_t* offsets, int64_t records,
+                                 const mss_options_t* options, mss_result_t** out_result) {
+  return guarded([&] {
+    auto& slot = handle_slot(out_result, "out_result");
+    const Request request(type, scores, read_options(options, "options"));
+    const Values all = checked_values(values, count, type, request.options.memory);
+    slot = new mss_result(solve_batch(Job(context), all, checked_offsets(offsets, records, count), request));
+  });
+}
+
+gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* path,
+                                const mss_file_options_t* file_options, const mss_options_t* options,
+                                mss_result_t** out_result) {
+  return solve_collectively(context, out_result, [&](const Job& job) {
+    mss_options_t on_host = file_request(options);
+    on_host.memory = GPUALGO_MEMORY_HOST;
+    return solve_series_file(job, required_text(path, "path"), checked_format(file_options), on_host);
+  });
+}
+
+gpualgo_status_t mss_solve_fasta(const gpualgo_context_t* context, const char* path, const int32_t* scores,
+                                 const mss_options_t* options, mss_result_t** out_result) {
+  return solve_collectively(context, out_result, [&](const Job& job) {
+    Request request(GPUALGO_UINT8, scores, read_options(options, "options"));
+    if (!request.table && !request.wants_islands()) required(scores, "scores");
+    return solve_fasta_file(job, required_text(path, "path"), std::move(request));
+  });
+}
+
+gpualgo_status_t mss_best_through(const gpualgo_context_t* context, const void* values, int64_t count,
+                                  gpualgo_type_t type, const int32_t* scores, const mss_options_t* options,
+                                  int64_t* out_sums, double* out_scale) {
+  return guarded([&] {
+    const Job job(context);
+    collectively(job, [&] {
+      const Request request(type, scores, without_lists(read_options(options, "options")));
+      const Values mine = checked_values(values, count, type, request.options.memory);
+      checked_values(out_sums, count, GPUALGO_INT64, mine.memory, "out_sums");
+      const double scale = find_best_through(job, mine, request, out_sums);
+      if (out_scale != nullptr) *out_scale = scale;
+    });
+  });
+}
+
+gpualgo_status_t mss_stream_create(gpualgo_type_t type, const int32_t* scores, const mss_options_t* options,
+                                   mss_stream_t** out_stream) {
+  return guarded([&] {
+    auto& slot = handle_slot(out_stream, "out_stream");
+    slot = new mss_stream(type, Request(type, scores, read_options(options, "options")));
+  });
+}
+
+void mss_stream_destroy(mss_stream_t* stream) { delete stream; }
+
+gpualgo_status_t mss_stream_feed(const gpualgo_context_t* context, mss_stream_t* stream, const void* values,
+                                 int64_t count) {
+  return guarded([&] {
+    required(stream, "stream");
+    stream->feed(Job(context), checked_values(values, count, stream->type(), stream->memory()));
+  });
+}
+
+gpualgo_status_t mss_stream_finish(const gpualgo_context_t* context, const mss_stream_t* stream,
+                                   mss_result_t** out_result) {
+  return solve_collectively(context, out_result,
+                            [&](const Job& job) { return required(stream, "stream").finish(job, Peers::all_of(job)); });
+}
+
+gpualgo_status_t mss_solve_block(const gpualgo_context_t* context, const void* values, int64_t layers, int64_t rows,
+                                 int64_t columns, gpualgo_type_t type, const mss_options_t* options,
+                                 mss_block_t* block) {
+  return guarded([&] {
+    known_bytes(required(block, "block"), "block");
+    require_between(layers, 0, kInt64Max, "layers");
+    require_between(rows, 0, kInt64Max, "rows");
+    require_between(columns, 0, kInt64Max, "columns");
+    const Request request(type, nullptr, without_lists(read_options(options, "options")));
+    const int64_t count = saturating_product(saturating_product(layers, rows), columns);
+    const Values all = checked_values(values, count, type, request.options.memory);
+    write_struct(block, solve_block(Job(context), all, {layers, rows, columns}, request), "block");
+  });
+}
+
+gpualgo_status_t mss_solve_block_file(const gpualgo_context_t* context, const char* path,
+                                      const mss_file_options_t* file_options, const mss_options_t* options,
+                                      mss_block_t* block) {
+  return guarded([&] {
+    known_bytes(required(block, "block"), "block");
+    const mss_options_t only_scale{.scale = file_request(options).scale};
+    const mss_file_options_t format = checked_format(file_options);
+    write_struct(block, solve_block_file(Job(context), required_text(path, "path"), format, only_scale), "block");
+  });
+}
+
+gpualgo_status_t mss_scores_named(const char* name, int32_t* out_scores) {
+  return guarded(
+      [&] { std::ranges::copy(named_scores(required_text(name, "name")), &required(out_scores, "out_scores")); });
+}
+
+gpualgo_status_t mss_scores_read(const gpualgo_context_t* context, const char* path, int32_t* out_scores,
+                                 double* out_scale) {
+  return guarded([&] {
+    required(out_scores, "out_scores");
+    required(out_scale, "out_scale");
+    const Job job(context);
+    Input input = Input::open(job, required_text(path, "path"));
+    const ScaledScores table = read_scores(input);
+    std::ranges::copy(table.scores, out_scores);
+    *out_scale = table.scale;
+  });
+}

@@ -1,0 +1,122 @@
+#include <algorithm>
+
+#include "capi/guard.hpp"
+#include "gpualgo/mss.h"
+#include "mss/result.hpp"
+
+using namespace gpualgo;
+using namespace gpualgo::capi;
+using namespace gpualgo::mss;
+
+namespace {
+
+const Records& records_of(const mss_result_t* result) { return required(result, "result").records; }
+
+const SegmentList& list_of(const mss_result_t* result, mss_list_t list) {
+  require_between(list, 0, kListCount - 1, "list");
+  return records_of(result).lists[list];
+}
+
+void require_run(int64_t first, int64_t count, int64_t size) {
+  require_between(first, 0, size, "first");
+  require_between(count, 0, size - first, "count");
+}
+
+int64_t field_of(const Answer& answer, mss_field_t field) {
+  const std::array in_order{answer.length,         answer.sum,          answer.longest.start, answer.longest.end,
+                            answer.shortest.start, answer.shortest.end, answer.disjoint};
+  return in_order[field];
+}
+
+void describe_regions(std::span<const Segment> regions, mss_answer_t& answer) {
+  if (regions.empty()) return;
+  const auto length = [](const Segment& region) { return region.end - region.start; };
+  const Segment& longest = *std::ranges::max_element(regions, {}, length);
+  const Segment& shortest = *std::ranges::min_element(regions, {}, length);
+  answer.regions = std::ssize(regions);
+  answer.longest_region_start = longest.start;
+  answer.longest_region_end = longest.end;
+  answer.shortest_region_start = shortest.start;
+  answer.shortest_region_end = shortest.end;
+}
+
+}  // namespace
+
+void mss_result_destroy(mss_result_t* result) { delete result; }
+
+gpualgo_status_t mss_result_get_info(const mss_result_t* result, mss_result_info_t* info) {
+  return guarded([&] {
+    const int64_t records = records_of(result).size();
+    write_struct(info,
+                 {.records = records,
+                  .scale = result->scale,
+                  .seconds = result->seconds,
+                  .backend = result->backend,
+                  .rounded = result->rounded ? 1 : 0},
+                 "info");
+  });
+}
+
+gpualgo_status_t mss_result_get_answer(const mss_result_t* result, int64_t record, mss_answer_t* answer) {
+  return guarded([&] {
+    const Records& records = records_of(result);
+    require_between(record, 0, records.size() - 1, "record");
+    const Answer& found = records.answers[record];
+    mss_answer_t full{.length = found.length,
+                      .sum = found.sum,
+                      .longest_start = found.longest.start,
+                      .longest_end = found.longest.end,
+                      .shortest_start = found.shortest.start,
+                      .shortest_end = found.shortest.end,
+                      .disjoint = found.disjoint,
+                      .mean = found.mean,
+                      .gc_score = found.islands.gc,
+                      .at_score = found.islands.at};
+    describe_regions(records.lists[MSS_LIST_REGIONS].of(record), full);
+    write_struct(answer, full, "answer");
+  });
+}
+
+gpualgo_status_t mss_result_get_field(const mss_result_t* result, mss_field_t field, int64_t first, int64_t count,
+                                      int64_t* out_values) {
+  return guarded([&] {
+    const Records& records = records_of(result);
+    require_between(field, MSS_FIELD_LENGTH, MSS_FIELD_DISJOINT, "field");
+    require_run(first, count, records.size());
+    for (int64_t& value : required_span(out_values, count, "out_values")) {
+      value = field_of(records.answers[first++], field);
+    }
+  });
+}
+
+gpualgo_status_t mss_result_get_name(const mss_result_t* result, int64_t record, const char** out_name) {
+  return guarded([&] {
+    require_between(record, 0, records_of(result).size() - 1, "record");
+    required(out_name, "out_name") = result->names.empty() ? "" : &result->names[result->name_offsets[record]];
+  });
+}
+
+gpualgo_status_t mss_result_count_segments(const mss_result_t* result, mss_list_t list, int64_t* out_count) {
+  return guarded([&] { required(out_count, "out_count") = std::ssize(list_of(result, list).segments()); });
+}
+
+gpualgo_status_t mss_result_get_offsets(const mss_result_t* result, mss_list_t list, int64_t first, int64_t count,
+                                        int64_t* out_offsets) {
+  return guarded([&] {
+    const SegmentList& segments = list_of(result, list);
+    require_run(first, count, result->records.size() + 1);
+    for (int64_t& offset : required_span(out_offsets, count, "out_offsets")) offset = segments.offset(first++);
+  });
+}
+
+gpualgo_status_t mss_result_get_segments(const mss_result_t* result, mss_list_t list, int64_t first, int64_t count,
+                                         int64_t* out_starts, int64_t* out_ends, int64_t* out_scores) {
+  return guarded([&] {
+    const Segments& all = list_of(result, list).segments();
+    require_run(first, count, std::ssize(all));
+    const auto wanted = std::span(all).subspan(first, count);
+    if (out_starts != nullptr) std::ranges::transform(wanted, out_starts, &Segment::start);
+    if (out_ends != nullptr) std::ranges::transform(wanted, out_ends, &Segment::end);
+    if (out_scores != nullptr) std::ranges::transform(wanted, out_scores, &Segment::score);
+  });
+}

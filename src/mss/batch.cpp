@@ -1,0 +1,139 @@
+#include "mss/batch.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/parallel.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+// How much work makes a task, and how long a record must be to be worth splitting. One GPU thread takes a short record.
+struct Grain {
+  int64_t task_values;
+  int64_t task_records;
+  int64_t long_record;
+};
+constexpr Grain kHostGrain{1 << 18, 1 << 10, 1 << 19};
+constexpr Grain kDeviceGrain{1 << 26, 1 << 18, 1 << 14};
+
+class BatchSolver {
+ public:
+  BatchSolver(const Engine& engine, const Values& values, std::span<const int64_t> offsets, const Request& request,
+              int64_t earlier_records)
+      : engine_(engine),
+        values_(values),
+        offsets_(offsets),
+        request_(request),
+        grain_(engine.backend == GPUALGO_BACKEND_CUDA ? kDeviceGrain : kHostGrain),
+        earlier_records_(earlier_records) {}
+
+  void solve(const Peers& peers, Records& out) const {
+    const int64_t records = std::ssize(offsets_) - 1;
+    for (int64_t first = 0; first < records;) {
+      int64_t end = first;
+      while (end < records && length_of(end) < grain_.long_record) ++end;
+      if (end == first) {
+        out.add(solve_one(engine_, peers, end++));
+      } else if (peers.are_several()) {
+        const auto [skipped, count] = peers.share_of(end - first);
+        Records mine;
+        solve_short(first + skipped, first + skipped + count, mine);
+        out.append(mine.concatenated(peers));
+      } else {
+        solve_short(first, end, out);
+      }
+      engine_.job.require_memory(out.bytes(), "the result");
+      first = end;
+    }
+  }
+
+ private:
+  int64_t length_of(int64_t record) const { return offsets_[record + 1] - offsets_[record]; }
+
+  Solution solve_one(const Engine& engine, const Peers& peers, int64_t record) const {
+    const int64_t drawn = request_.options.window_records;
+    const auto [first, count] = peers.share_of(length_of(record));
+    return Series(engine, peers, values_.part(offsets_[record] + first, count), {first, length_of(record)}, request_,
+                  values_.encoding.scale)
+        .solve(drawn == 0 || earlier_records_ + record < drawn);
+  }
+
+  std::vector<int64_t> task_edges(int64_t first, int64_t end) const {
+    std::vector<int64_t> edges{first};
+    while (edges.back() < end) {
+      const auto start = offsets_.begin() + edges.back();
+      const auto limit = start + std::min(grain_.task_records, end - edges.back());
+      edges.push_back(std::lower_bound(start + 1, limit, *start + grain_.task_values) - offsets_.begin());
+    }
+    return edges;
+  }
+
+  void solve_short(int64_t first, int64_t end, Records& out) const {
+    const Job& job = engine_.job;
+    const Engine one_thread{job, engine_.backend, 1};
+    const std::vector<int64_t> edges = task_edges(first, end);
+    const int64_t tasks = std::ssize(edges) - 1;
+    job.require_memory(out.bytes() + (end - first) * int64_t{sizeof(Answer)}, "the result");
+    if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
+      out.answers.resize(static_cast<size_t>(out.size() + end - first));
+      Answer* const answers = out.answers.data() + out.size() - (end - first);
+      parallel_for(job, engine_.workers, tasks, [&](int64_t task, int /*worker*/) {
+        job.report("summing", task, tasks);
+        answer_together(one_thread, edges[task], edges[task + 1], answers + (edges[task] - first));
+      });
+      return;
+    }
+    std::vector<Records> parts(static_cast<size_t>(tasks));
+    ListBudget budget(job);
+    parallel_for(job, engine_.workers, tasks, [&](int64_t task, int /*worker*/) {
+      job.report("summing", task, tasks);
+      for (int64_t r = edges[task]; r < edges[task + 1]; ++r) parts[task].add(solve_one(one_thread, Peers::alone(), r));
+      budget.spend(parts[task].bytes());
+    });
+    for (Records& part : parts) out.append(std::exchange(part, {}));
+  }
+
+  void answer_together(const Engine& engine, int64_t first, int64_t end, Answer* answers) const {
+    HostBuffer<Summary> summaries(end - first);
+    summarize_records(engine, values_, offsets_.subspan(first, end - first + 1), summaries.data());
+    for (int64_t i = 0; i < summaries.size(); ++i) {
+      answers[i] = answer_from(summaries[i], length_of(first + i), 0, values_.encoding.scale, request_);
+    }
+  }
+
+  const Engine& engine_;
+  const Values& values_;
+  std::span<const int64_t> offsets_;
+  const Request& request_;
+  Grain grain_;
+  int64_t earlier_records_;
+};
+
+}  // namespace
+
+void solve_records(const Engine& engine, const Peers& peers, const Values& values, std::span<const int64_t> offsets,
+                   const Request& request, Records& out) {
+  BatchSolver(engine, values, offsets, request, out.size()).solve(peers, out);
+}
+
+mss_result solve_batch(const Job& job, const Values& values, std::span<const int64_t> offsets, const Request& request) {
+  const Stopwatch stopwatch;
+  const Engine engine = choose_engine(job, values.memory);
+  const Reachable reachable(job, engine.backend, values);
+  Values encoded = reachable.values();
+  encoded.encoding = request.encoding();
+  if (is_floating(values.type)) {
+    int64_t longest = 0;
+    for (size_t r = 1; r < offsets.size(); ++r) longest = std::max(longest, offsets[r] - offsets[r - 1]);
+    Peak peak = open_slice(engine, encoded.part(offsets.front(), offsets.back() - offsets.front()))->peak();
+    peak.position += offsets.front();
+    encoded.encoding.scale = request.scale_for(peak, longest);
+  }
+  mss_result result{.scale = encoded.encoding.scale, .backend = engine.backend};
+  solve_records(engine, Peers::alone(), encoded, offsets, request, result.records);
+  result.seconds = stopwatch.seconds();
+  return result;
+}
+
+}  // namespace gpualgo::mss

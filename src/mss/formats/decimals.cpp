@@ -1,0 +1,172 @@
+#include "mss/formats/decimals.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <utility>
+
+#include "core/arithmetic.hpp"
+#include "core/formats/delimited.hpp"
+#include "mss/summary.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+constexpr int kLargestExponent = 400;  // Beyond that of any double.
+constexpr int kMostPlaces = 308;       // So that the scale is a double.
+
+constexpr auto kPowersOfTen = [] {
+  std::array<uint64_t, 20> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+bool take(std::string_view& text, std::string_view prefix) {
+  if (!text.starts_with(prefix)) return false;
+  text.remove_prefix(prefix.size());
+  return true;
+}
+
+bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+
+uint64_t magnitude_of(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>(value) : value; }
+
+// digits * 10^shift, rounded to nearest with ties to even. It is beyond int64 if the true value is.
+Wide shifted_decimal(int64_t digits, int shift, bool& rounded) {
+  if (shift >= 0) return Wide{digits} * kPowersOfTen[std::min(shift, 19)];
+  if (shift < -19) {
+    rounded = rounded || digits != 0;
+    return 0;
+  }
+  const uint64_t divisor = kPowersOfTen[-shift];
+  uint64_t whole = magnitude_of(digits) / divisor;
+  const uint64_t rest = magnitude_of(digits) % divisor;
+  rounded = rounded || rest != 0;
+  if (rest > divisor / 2 || (rest == divisor / 2 && whole % 2 == 1)) ++whole;
+  return digits < 0 ? -Wide{whole} : Wide{whole};
+}
+
+double power_of_ten(int exponent) { return parse_real<double>(formatted("1e{}", exponent)).value(); }
+
+int places_of(double scale) {
+  const int places = std::clamp(static_cast<int>(std::lround(std::log10(scale))), -kMostPlaces, kMostPlaces);
+  if (power_of_ten(places) == scale) return places;
+  fail(GPUALGO_INVALID_ARGUMENT, "the scale of decimals in text must be a power of ten, not {}", scale);
+}
+
+}  // namespace
+
+std::optional<Decimal> parse_decimal(std::string_view text, char decimal_mark) {
+  if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
+  const bool negative = take(text, "-") || take(text, "\u2212");
+  if (!negative) take(text, "+");
+  const uint64_t most = static_cast<uint64_t>(kInt64Max) + (negative ? 1 : 0);
+  Decimal number;
+  uint64_t digits = 0;
+  int64_t exponent = 0;
+  bool has_digits = false;
+  bool is_full = false;
+  const auto read_digits = [&](int place_step) {
+    for (; starts_with_digit(text); text.remove_prefix(1)) {
+      const auto digit = static_cast<uint64_t>(text[0] - '0');
+      is_full = is_full || (digits >= most / 10 && (digits > most / 10 || digit > most % 10));
+      if (!is_full) digits = 10 * digits + digit;
+      exponent += place_step + (is_full ? 1 : 0);
+      number.truncated = number.truncated || (is_full && digit != 0);
+      has_digits = true;
+    }
+  };
+  read_digits(0);
+  if (take(text, {&decimal_mark, 1})) {
+    number.is_integer = false;
+    read_digits(-1);
+  }
+  if (take(text, "e") || take(text, "E")) {
+    number.is_integer = false;
+    const int sign = take(text, "-") ? -1 : 1;
+    if (sign > 0) take(text, "+");
+    uint16_t written = 0;
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), written);
+    if (error != std::errc()) return std::nullopt;
+    text.remove_prefix(static_cast<size_t>(stop - text.data()));
+    exponent += sign * written;
+  }
+  if (!has_digits || !text.empty()) return std::nullopt;
+  for (; digits != 0 && digits % 10 == 0 && exponent < 0; digits /= 10) ++exponent;
+  number.digits = static_cast<int64_t>(negative ? 0 - digits : digits);
+  number.exponent =
+      digits == 0 ? 0 : static_cast<int>(std::clamp<int64_t>(exponent, -kLargestExponent, kLargestExponent));
+  return number;
+}
+
+Decimal require_decimal(std::string_view text, char decimal_mark, const Place& place) {
+  const std::optional<Decimal> number = parse_decimal(text, decimal_mark);
+  if (!number) {
+    if (is_missing_marker(text)) fail_at(place, GPUALGO_BAD_INPUT, "a value is missing");
+    const bool not_finite = parse_real<double>(text).has_value();
+    fail_at(place, GPUALGO_BAD_INPUT, "{} is not a {}number", excerpt(text), not_finite ? "finite " : "");
+  }
+  if (number->exponent > (number->is_integer ? 0 : kMostPlaces - 19)) {
+    fail_at(place, GPUALGO_OVERFLOW, "{} overflows 64 bits", excerpt(text));
+  }
+  return *number;
+}
+
+void DecimalList::grow() {
+  const int64_t capacity = std::max<int64_t>(2 * size(), 64);
+  job_.require_memory(capacity * int64_t{sizeof(int64_t) + sizeof(int16_t)},
+                      formatted("{}: reading the numbers", file_));
+  digits_.reserve(static_cast<size_t>(capacity));
+}
+
+void DecimalList::add(const Decimal& number) {
+  if (!number.is_integer) {
+    exponents_.resize(digits_.size());
+    exponents_.push_back(static_cast<int16_t>(number.exponent));
+    truncated_ = truncated_ || number.truncated;
+  }
+  add(number.digits);
+}
+
+int DecimalList::finest_places() const {
+  // By exponent, so that few powers are needed: the sum of the positive digits, and the largest magnitude.
+  std::vector<std::pair<double, uint64_t>> bins(2 * kLargestExponent + 1);
+  for (size_t i = 0; i < digits_.size(); ++i) {
+    auto& [positive, largest] = bins[exponents_[i] + kLargestExponent];
+    positive += static_cast<double>(std::max<int64_t>(digits_[i], 0));
+    largest = std::max(largest, magnitude_of(digits_[i]));
+  }
+  int places = 0;
+  long double greatest_sum = 0;
+  long double greatest_value = 0;
+  for (int exponent = -kLargestExponent; exponent <= kLargestExponent; ++exponent) {
+    const auto [positive, largest] = bins[exponent + kLargestExponent];
+    if (largest == 0) continue;
+    places = std::max(places, -exponent);
+    greatest_sum += positive * std::pow(10.0L, exponent);
+    greatest_value = std::max(greatest_value, static_cast<long double>(largest) * std::pow(10.0L, exponent));
+  }
+  constexpr long double kRoom = 9.2e18L;  // Short of 2^63 by more than the rounding above and below.
+  const long double reach = std::max(greatest_sum, greatest_value);
+  if (reach > 0) places = std::min(places, static_cast<int>(std::floor(std::log10(kRoom / reach))));
+  return std::clamp(places, -kMostPlaces, kMostPlaces);
+}
+
+ScaledNumbers DecimalList::scaled(double scale) && {
+  if (exponents_.empty()) return {std::move(digits_)};
+  exponents_.resize(digits_.size());
+  const int places = scale > 0 ? places_of(scale) : finest_places();
+  bool rounded = truncated_;
+  for (size_t i = 0; i < digits_.size(); ++i) {
+    if (i % (1 << 20) == 0) job_.poll();
+    const Wide units = shifted_decimal(digits_[i], exponents_[i] + places, rounded);
+    digits_[i] = static_cast<int64_t>(units);
+    if (units != digits_[i]) {
+      fail(GPUALGO_OVERFLOW, "{}: element {} does not fit 64 bits at the scale {}", file_, i, power_of_ten(places));
+    }
+  }
+  return {std::move(digits_), power_of_ten(places), rounded};
+}
+
+}  // namespace gpualgo::mss

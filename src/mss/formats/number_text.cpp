@@ -1,0 +1,224 @@
+#include "mss/formats/number_text.hpp"
+
+#include <algorithm>
+#include <array>
+#include <optional>
+#include <string>
+
+#include "core/formats/delimited.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+enum class Kind : uint8_t { word, blank, separator, line_end };
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// Whether a file's commas could as well be decimal marks, or stand between thousands.
+class CommaEvidence {
+ public:
+  void see_point() { has_point_ = true; }
+  void see_other_separator() { has_other_separator_ = true; }
+  void see_loose_comma() { all_in_digits_ = false; }
+  void see_comma_before(std::string_view word, const Place& place) {
+    if (!first_) first_ = place;
+    one_per_line_ = one_per_line_ && place.line != last_line_;
+    last_line_ = place.line;
+    all_thousands_ = all_thousands_ && std::min(word.find('.'), word.size()) == 3;
+  }
+  bool is_settled() const { return !all_in_digits_; }
+
+  void require_clear(bool is_column) const {
+    if (!first_ || !all_in_digits_) return;
+    const bool may_be_decimal = !has_point_ && (has_other_separator_ || (is_column && one_per_line_));
+    if (!may_be_decimal && !(all_thousands_ && (is_column || has_other_separator_))) return;
+    fail_at(*first_, GPUALGO_BAD_INPUT,
+            "this comma could separate two numbers or lie inside one; name the decimal mark or a column, and remove "
+            "any thousands separators");
+  }
+
+ private:
+  std::optional<Place> first_;
+  int64_t last_line_ = 0;
+  bool all_in_digits_ = true;
+  bool all_thousands_ = true;
+  bool one_per_line_ = true;
+  bool has_point_ = false;
+  bool has_other_separator_ = false;
+};
+
+// Reads by words and not by lines, since a series may be one line of any length.
+class LooseReader {
+ public:
+  LooseReader(Input& input, Arrangement arrangement, char decimal_mark, DecimalList& out)
+      : input_(input),
+        out_(out),
+        is_matrix_(arrangement == Arrangement::matrix),
+        mark_(decimal_mark == ',' ? ',' : '.') {
+    for (const char c : {' ', '\t', '\f', '\v'}) kinds_[c] = Kind::blank;
+    kinds_[';'] = Kind::separator;
+    if (mark_ != ',') kinds_[','] = Kind::separator;
+    kinds_['\n'] = kinds_['\r'] = Kind::line_end;
+    if (decimal_mark != 0) commas_.see_loose_comma();
+  }
+
+  int64_t read() {
+    input_.begin_text();
+    for (bool more = true; more;) {
+      const size_t held = buffer_.size();
+      input_.job().require_within(GPUALGO_LIMIT_NAME_BYTES, static_cast<int64_t>(held), place(0));
+      const size_t wanted = std::max<size_t>(1 << 16, held);
+      buffer_.resize(held + wanted);
+      buffer_.resize(held + input_.read(std::span(buffer_).subspan(held)));
+      more = buffer_.size() == held + wanted;
+      if (!more) buffer_ += '\n';
+      size_t whole_words = buffer_.size();
+      while (whole_words > 0 && kind_at(whole_words - 1) == Kind::word) --whole_words;
+      scan(whole_words);
+      if (in_comment_) whole_words = buffer_.size();
+      buffer_.erase(0, whole_words);
+      buffer_start_ += static_cast<int64_t>(whole_words);
+    }
+    if (out_.size() == 0 && title_) require_decimal(title_word_, mark_, *title_);
+    commas_.require_clear(!is_matrix_ && rows_ > 1);
+    return columns_;
+  }
+
+ private:
+  Kind kind_at(size_t at) const { return kinds_[static_cast<uint8_t>(buffer_[at])]; }
+  int64_t offset(size_t at) const { return buffer_start_ + static_cast<int64_t>(at); }
+  Place place(size_t at) const { return {input_.name(), line_, offset(at) - line_start_ + 1}; }
+
+  void scan(size_t end) {
+    for (size_t at = 0; at < end;) {
+      const Kind kind = kind_at(at);
+      if (kind == Kind::word && !in_comment_) {
+        at = read_word(at);
+        continue;
+      }
+      if (kind == Kind::line_end) end_line(at);
+      if (kind == Kind::separator) {
+        if (++separators_ == (line_values_ == 0 ? 1 : 2)) empty_field_ = place(at);
+        if (buffer_[at] == ',') comma_ = offset(at);
+      }
+      ++at;
+    }
+  }
+
+  size_t read_word(size_t start) {
+    // Most words are short integers.
+    constexpr size_t kSafeDigits = 18;
+    const bool negative = buffer_[start] == '-';
+    const size_t first_digit = start + (negative ? 1 : 0);
+    size_t end = first_digit;
+    uint64_t digits = 0;
+    for (; is_digit(buffer_[end]); ++end) digits = 10 * digits + static_cast<uint64_t>(buffer_[end] - '0');
+    const bool is_plain = kind_at(end) != Kind::word && end > first_digit && end - first_digit <= kSafeDigits;
+    while (kind_at(end) == Kind::word) ++end;
+    const std::string_view word = std::string_view(buffer_).substr(start, end - start);
+    if (is_plain) {
+      out_.add(negative ? -static_cast<int64_t>(digits) : static_cast<int64_t>(digits));
+    } else if (word[0] == '#' && (line_values_ == 0 || word.size() == 1) && !is_missing_marker(word)) {
+      in_comment_ = true;
+      return end;
+    } else if (is_title_word(word, start)) {
+      return end;
+    } else {
+      const Decimal number = require_decimal(word, mark_, place(start));
+      if (!number.is_integer) commas_.see_point();
+      out_.add(number);
+    }
+    count_value(word, start);
+    return end;
+  }
+
+  bool is_title_word(std::string_view word, size_t start) {
+    if (out_.size() > 0 || parse_decimal(word, mark_) || parse_real<double>(word) || is_missing_marker(word))
+      return false;
+    const bool starts_like_number = is_digit(word[0]) || word.find_first_of("+-.") == 0;
+    if (title_ && title_->line == line_) return true;
+    if (starts_like_number) return false;
+    title_ = place(start);
+    title_word_ = word;
+    return true;
+  }
+
+  void count_value(std::string_view word, size_t start) {
+    if (title_ && title_->line == line_) require_decimal(title_word_, mark_, *title_);
+    if (separators_ > (line_values_ == 0 ? 0 : 1)) fail_at(empty_field_, GPUALGO_BAD_INPUT, "a value is missing");
+    if (line_values_ > 0 && !commas_.is_settled()) {
+      if (comma_ < word_end_) {
+        commas_.see_other_separator();
+      } else if (comma_ == word_end_ && comma_ + 1 == offset(start) && is_digit(word[0])) {
+        Place comma = place(start);
+        --comma.column;
+        commas_.see_comma_before(word, comma);
+      } else {
+        commas_.see_loose_comma();
+      }
+    }
+    word_end_ = offset(start + word.size());
+    separators_ = 0;
+    ++line_values_;
+  }
+
+  void end_line(size_t at) {
+    if (line_values_ > 0) {
+      if (rows_++ == 0) columns_ = line_values_;
+      if (is_matrix_ && line_values_ != columns_) {
+        commas_.require_clear(false);
+        fail_at({input_.name(), line_}, GPUALGO_BAD_INPUT, "this row has {} values, but the first has {}", line_values_,
+                columns_);
+      }
+      if (!is_matrix_ && title_ && line_values_ > 1) {
+        fail_at(*title_, GPUALGO_BAD_INPUT, "{} is not a number; if this is a table, choose one of its columns",
+                excerpt(title_word_));
+      }
+    }
+    if (buffer_[at] == '\r' || offset(at) != after_return_) ++line_;
+    line_start_ = offset(at) + 1;
+    if (buffer_[at] == '\r') after_return_ = line_start_;
+    line_values_ = separators_ = 0;
+    in_comment_ = false;
+  }
+
+  Input& input_;
+  DecimalList& out_;
+  bool is_matrix_;
+  char mark_;
+  std::array<Kind, 256> kinds_{};
+  std::string buffer_;
+
+  // Offsets in the file.
+  int64_t buffer_start_ = 0;
+  int64_t line_start_ = 0;
+  int64_t after_return_ = -1;
+  int64_t word_end_ = 0;
+  int64_t comma_ = -1;
+
+  int64_t line_ = 1;
+  int64_t line_values_ = 0;
+  int64_t separators_ = 0;  // Since the last value or the start of the line.
+  int64_t rows_ = 0;
+  int64_t columns_ = 0;
+  bool in_comment_ = false;
+  Place empty_field_;
+  std::optional<Place> title_;
+  std::string title_word_;
+  CommaEvidence commas_;
+};
+
+}  // namespace
+
+int64_t read_loose_numbers(Input& input, Arrangement arrangement, char decimal_mark, DecimalList& out) {
+  return LooseReader(input, arrangement, decimal_mark, out).read();
+}
+
+void read_column(Input& input, std::string_view column, DecimalList& out) {
+  DelimitedReader table(input);
+  if (table.columns() == 0) return;
+  const int64_t index = find_column(column, table.titles(), table.columns(), input.name());
+  while (table.next()) out.add(require_decimal(table.number_text(index), '.', table.place(index)));
+}
+
+}  // namespace gpualgo::mss

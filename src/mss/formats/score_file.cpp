@@ -1,0 +1,97 @@
+#include "mss/formats/score_file.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/formats/delimited.hpp"
+#include "mss/formats/decimals.hpp"
+#include "mss/formats/fasta.hpp"
+#include "mss/scoring.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+constexpr std::string_view kPadding = " \t,;:=|\"'";
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
+  return text.substr(0, text.find_last_not_of(kPadding) + 1);
+}
+
+struct Entry {
+  std::string letters;  // None for the default.
+  int64_t line;
+};
+
+class ScoreReader {
+ public:
+  explicit ScoreReader(Input& input) : input_(input), lines_(input), numbers_(input.job(), input.name()) {}
+
+  ScaledScores read() {
+    while (const std::optional<std::string_view> line = lines_.next()) read_line(*line);
+    if (entries_.empty()) {
+      fail(GPUALGO_BAD_INPUT, "{}: no scores were found; each line should hold letters and a number", input_.name());
+    }
+    const ScaledNumbers numbers = std::move(numbers_).scaled(0);
+    ScaledScores table{{}, numbers.scale};
+    for (size_t i = 0; i < entries_.size(); ++i) {
+      const auto score = static_cast<int32_t>(numbers.units[i]);
+      if (score != numbers.units[i] || numbers.rounded) {
+        fail_at({input_.name(), entries_[i].line}, GPUALGO_OVERFLOW,
+                "this score does not fit 32 bits with as many decimals as the table has; use fewer digits");
+      }
+      set_score(table.scores, entries_[i].letters, score);
+      for (size_t byte = 0; byte < table.scores.size() && entries_[i].letters.empty(); ++byte) {
+        if (first_lines_[byte] == 0) table.scores[byte] = score;
+      }
+    }
+    return table;
+  }
+
+ private:
+  void read_line(std::string_view line) {
+    const std::string_view text = trimmed(line.substr(0, line.find('#')));
+    if (text.empty()) return;
+    const std::string_view letters = text.substr(0, text.find_first_of(kPadding));
+    const std::string_view score = trimmed(text.substr(letters.size()));
+    const char mark = score.find(',') != score.npos ? ',' : '.';
+    const bool has_digits = score.find_first_of("0123456789") != score.npos;
+    const bool is_title = letters.size() > 1 && (!has_digits || score.find(' ') != score.npos);
+    if (entries_.empty() && is_title && !parse_real<double>(score)) return;
+    const auto place = [&](std::string_view part) { return lines_.place(part.data() - line.data() + 1); };
+    numbers_.add(require_decimal(score, mark, place(score)));
+
+    const bool is_default = equal_ignoring_case(letters, "default");
+    if (is_default && std::exchange(has_default_, true)) {
+      fail_at(place(letters), GPUALGO_BAD_INPUT, "the default is given twice");
+    }
+    entries_.push_back({is_default ? "" : std::string(letters), lines_.place().line});
+    for (size_t i = 0; i < entries_.back().letters.size(); ++i) claim(letters.substr(i, 1), place(letters.substr(i)));
+  }
+
+  void claim(std::string_view letter, const Place& place) {
+    const auto byte = static_cast<uint8_t>(letter[0]);
+    if (!is_residue(byte)) fail_at(place, GPUALGO_BAD_INPUT, "{} is not a letter, '*', '-' or '.'", excerpt(letter));
+    if (first_lines_[byte] != 0) {
+      fail_at(place, GPUALGO_BAD_INPUT, "{} has a score already, on line {}; letter case is ignored", excerpt(letter),
+              first_lines_[byte]);
+    }
+    set_score(first_lines_, letter, static_cast<int32_t>(std::min<int64_t>(place.line, INT32_MAX)));
+  }
+
+  Input& input_;
+  LineReader lines_;
+  DecimalList numbers_;
+  std::vector<Entry> entries_;
+  Scores first_lines_{};
+  bool has_default_ = false;
+};
+
+}  // namespace
+
+ScaledScores read_scores(Input& input) { return ScoreReader(input).read(); }
+
+}  // namespace gpualgo::mss

@@ -1,0 +1,17 @@
+// Users' score tables.
+#pragma once
+
+#include "core/input.hpp"
+#include "mss/values.hpp"
+
+namespace gpualgo::mss {
+
+struct ScaledScores {
+  Scores scores;
+  double scale;
+};
+
+// Each line holds letters, or the word "default", and their score.
+ScaledScores read_scores(Input& input);
+
+}  // namespace gpualgo::mss

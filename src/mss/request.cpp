@@ -1,0 +1,111 @@
+#include "mss/request.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <string_view>
+
+#include "core/error.hpp"
+#include "mss/scoring.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+constexpr double kTwoTo63 = 0x1p63;
+
+void require(bool holds, std::string_view rule) {
+  if (!holds) fail(GPUALGO_INVALID_ARGUMENT, "{}", rule);
+}
+
+void require_count(int64_t value, std::string_view name) {
+  if (value < 0) fail(GPUALGO_INVALID_ARGUMENT, "{} is {}, but cannot be negative", name, value);
+}
+
+void check(const mss_options_t& options) {
+  require(options.memory == GPUALGO_MEMORY_HOST || options.memory == GPUALGO_MEMORY_DEVICE,
+          "memory is not a gpualgo_memory_t");
+  require(options.scan >= MSS_SCAN_NONE && options.scan <= MSS_SCAN_HELICES, "scan is not an mss_scan_t");
+  require(std::isfinite(options.scale) && options.scale >= 0, "scale must be finite and not negative");
+  require(std::isfinite(options.min_score), "min_score must be finite");
+  require(options.odds_ratio == 0 || (options.odds_ratio > 1 && options.odds_ratio <= 1e6),
+          "odds_ratio must be above 1 and at most a million");
+  require_count(options.range_start, "range_start");
+  require_count(options.range_end, "range_end");
+  require(options.range_end == 0 || options.range_start < options.range_end, "the range must end after it starts");
+  require_count(options.top, "top");
+  require_count(options.min_length, "min_length");
+  require_count(options.split_above, "split_above");
+  require_count(options.windows, "windows");
+  require_count(options.window_records, "window_records");
+}
+
+// The least whole number of units that reaches `score`. A product that is whole but for rounding counts as whole,
+// so that 1.1 at the scale 100 is 110.
+Wide units_reaching(double score, double scale) {
+  const double units = std::clamp(score * scale, 1.0, 2 * kTwoTo63);
+  const double nearest = std::rint(units);
+  const bool is_whole = std::abs(units - nearest) <= 2 * std::numeric_limits<double>::epsilon() * units;
+  return static_cast<Wide>(is_whole ? nearest : std::ceil(units));
+}
+
+}  // namespace
+
+Request::Request(gpualgo_type_t type, const int32_t* scores, const mss_options_t& given) : options(given) {
+  check(options);
+  if (gpualgo_type_name(type) == nullptr) fail(GPUALGO_INVALID_ARGUMENT, "type is {}, which names none", +type);
+  const bool of_letters = scores != nullptr || wants_islands() || options.scan == MSS_SCAN_HELICES;
+  require(!of_letters || type == GPUALGO_UINT8, "scores, islands and helices apply only to letters, of type uint8");
+  require(!wants_islands() || (scores == nullptr && options.scale == 0), "islands choose their own scores and scale");
+  if (scores != nullptr) {
+    Scores copy;
+    std::copy_n(scores, copy.size(), copy.begin());
+    table.emplace(copy);
+  } else if (options.scan == MSS_SCAN_HELICES) {
+    table.emplace(named_scores("kd"));
+  }
+  if (options.odds_ratio == 0) options.odds_ratio = kIslandOddsRatio;
+  if (options.split_above == 0) options.split_above = kLongestHelix;
+}
+
+bool Request::needs_second_look() const {
+  return options.scan > MSS_SCAN_MAXIMAL || options.winners != 0 || options.regions != 0 || options.windows > 0;
+}
+
+Span<int64_t> Request::range_in(int64_t length) const {
+  return {std::min(options.range_start, length), options.range_end == 0 ? length : std::min(options.range_end, length)};
+}
+
+void Request::require_range_within(int64_t length) const {
+  if (length == 0) fail(GPUALGO_BAD_INPUT, "{}the series is empty", source);
+  if (options.range_start >= length || options.range_end > length) {
+    fail(GPUALGO_INVALID_ARGUMENT, "{}the range goes past the end of the series, which has {} values", source, length);
+  }
+}
+
+Filter Request::filter(int64_t length, double scale) const {
+  double score = options.min_score;
+  if (score == 0 && wants_islands()) score = least_island_score(length);
+  if (score == 0 && options.scan == MSS_SCAN_HELICES) score = kLeastHelixScore;
+  return {units_reaching(score, scale), options.min_length};
+}
+
+double Request::scale_for(const Peak& peak, int64_t longest) const {
+  if (!std::isfinite(peak.magnitude)) {
+    fail(GPUALGO_BAD_INPUT, "{}element {} is NaN or infinite", source, peak.position);
+  }
+  if (options.scale > 0) {
+    if (peak.magnitude * options.scale < kTwoTo63) return options.scale;
+    fail(GPUALGO_OVERFLOW, "{}element {} does not fit 64 bits at the scale {}", source, peak.position, options.scale);
+  }
+  if (peak.magnitude == 0) return 1;
+  int exponent = std::min(62 - std::ilogb(peak.magnitude), std::numeric_limits<double>::max_exponent - 1);
+  while (static_cast<Wide>(std::rint(std::ldexp(peak.magnitude, exponent))) * longest > kInt64Max) --exponent;
+  return std::ldexp(1.0, exponent);
+}
+
+int64_t Request::narrowed(Wide best) const {
+  if (best <= kInt64Max) return static_cast<int64_t>(best);
+  fail(GPUALGO_OVERFLOW, "{}the greatest sum, about {:.4g}, overflows 64 bits", source, static_cast<double>(best));
+}
+
+}  // namespace gpualgo::mss

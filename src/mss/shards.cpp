@@ -1,0 +1,95 @@
+// Several slices, usually on several devices, behind the interface of one.
+#include <utility>
+
+#include "core/parallel.hpp"
+#include "mss/slice.hpp"
+
+namespace gpualgo::mss {
+namespace {
+
+class ShardedSlice final : public Slice {
+ public:
+  ShardedSlice(const Job& job, int workers, std::vector<Shard> shards)
+      : job_(job), workers_(workers), shards_(std::move(shards)) {}
+
+  Peak peak() override {
+    const auto peaks = ask_each([&](size_t i) { return shards_[i].slice->peak(); });
+    Peak peak;
+    for (size_t i = 0; i < peaks.size(); ++i) {
+      peak = higher(peak, {peaks[i].magnitude, shards_[i].first + peaks[i].position});
+    }
+    return peak;
+  }
+
+  BaseCounts count_bases() override {
+    BaseCounts all;
+    for (const BaseCounts& some : ask_each([&](size_t i) { return shards_[i].slice->count_bases(); })) all = all + some;
+    return all;
+  }
+
+  Summary summarize(const Encoding& encoding) override {
+    Summary whole;
+    outlines_.clear();
+    for (const Summary& part : ask_each([&](size_t i) { return shards_[i].slice->summarize(encoding); })) {
+      whole = join(whole, part);
+      outlines_.push_back(part.outline);
+    }
+    return whole;
+  }
+
+  Segments regions(const Setting& setting, int64_t best) override {
+    const std::vector<Setting> settings = settings_of(outlines_, setting);
+    Segments all;
+    for (const Segments& some : ask_each([&](size_t i) { return shards_[i].slice->regions(settings[i], best); })) {
+      for (const Segment& region : some) add_region(all, region);
+    }
+    return all;
+  }
+
+  Candidates candidates(const Setting& setting, const Filter& filter) override {
+    const std::vector<Setting> settings = settings_of(outlines_, setting);
+    Candidates all;
+    for (Candidates& some : ask_each([&](size_t i) { return shards_[i].slice->candidates(settings[i], filter); })) {
+      all.append(std::move(some));
+    }
+    return all;
+  }
+
+  void best_through(const Setting& setting, int64_t* out) override {
+    const std::vector<Setting> settings = settings_of(outlines_, setting);
+    for_each_shard([&](size_t i) { shards_[i].slice->best_through(settings[i], out + shards_[i].first); });
+  }
+
+ private:
+  template <class Work>
+  void for_each_shard(const Work& work) const {
+    const int64_t count = std::ssize(shards_);
+    parallel_for(job_, workers_, workers_, [&](int64_t run, int /*worker*/) {
+      for (int64_t i = split_point(count, workers_, run); i < split_point(count, workers_, run + 1); ++i) {
+        job_.report("summing", i, count);
+        work(static_cast<size_t>(i));
+      }
+    });
+  }
+
+  template <class Question>
+  std::vector<std::invoke_result_t<Question, size_t>> ask_each(const Question& question) const {
+    std::vector<std::invoke_result_t<Question, size_t>> answers(shards_.size());
+    for_each_shard([&](size_t i) { answers[i] = question(i); });
+    return answers;
+  }
+
+  const Job& job_;
+  int workers_;
+  std::vector<Shard> shards_;
+  std::vector<Outline> outlines_;
+};
+
+}  // namespace
+
+std::unique_ptr<Slice> join_shards(const Job& job, int workers, std::vector<Shard> shards) {
+  if (shards.size() == 1) return std::move(shards.front().slice);
+  return std::make_unique<ShardedSlice>(job, workers, std::move(shards));
+}
+
+}  // namespace gpualgo::mss
