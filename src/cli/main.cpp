@@ -7,6 +7,7 @@
 
 #include "command.hpp"
 #include "knn/commands.hpp"
+#include "mss/commands.hpp"
 #include "output.hpp"
 
 namespace cli {
@@ -23,6 +24,7 @@ std::vector<CommandGroup> engines() {
   groups.push_back(knn_commands());
 
   // Maximum subsequence sums
+  groups.push_back(mss_commands());
 
   return groups;
 }

@@ -1,0 +1,190 @@
+#include "mss/commands.hpp"
+
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <memory>
+#include <string_view>
+
+#include "mss/report.hpp"
+#include "mss/track.hpp"
+#include "output.hpp"
+
+namespace cli::mss {
+namespace {
+
+struct Arguments {
+  std::string file;
+  std::optional<std::string> column, range, plot, scores;
+  int32_t raw_type = 0;
+  int32_t decimal_mark = 0;
+  std::optional<double> scale, min_score, odds_ratio;
+  std::optional<int64_t> top, min_length, split_above;
+  bool winners = false, regions = false, maximal = false, at_rich = false;
+};
+
+template <class T>
+T above(T floor, const std::optional<T>& value, std::string_view option) {
+  if (value && !(*value > floor && std::isfinite(*value))) {
+    throw UsageError(formatted("{} must be greater than {}", option, floor));
+  }
+  return value.value_or(0);
+}
+
+void parse_range(const std::string& text, mss_options_t& options) {
+  const auto parse = [](std::string_view digits, int64_t& value) {
+    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
+    return digits.empty() || (error == std::errc() && stop == digits.data() + digits.size() && value >= 0);
+  };
+  const size_t colon = text.find(':');
+  const std::string_view whole = text;
+  if (colon == text.npos || !parse(whole.substr(0, colon), options.range_start) ||
+      !parse(whole.substr(colon + 1), options.range_end) ||
+      (colon + 1 < text.size() && options.range_end <= options.range_start)) {
+    throw UsageError(formatted("--range {}: expected START:END, counted from 0, with START < END", printable(text)));
+  }
+}
+
+mss_options_t options_from(const Arguments& given, mss_scan_t scan = MSS_SCAN_NONE) {
+  auto options = GPUALGO_INIT(mss_options_t);
+  const bool wants_maximal = given.maximal || given.top || given.min_score || given.min_length;
+  options.scan = scan == MSS_SCAN_NONE && wants_maximal ? MSS_SCAN_MAXIMAL : scan;
+  options.winners = given.winners ? 1 : 0;
+  options.regions = given.regions ? 1 : 0;
+  options.scale = above(0.0, given.scale, "--scale");
+  options.top = above<int64_t>(0, given.top, "--top");
+  options.min_length = above<int64_t>(-1, given.min_length, "--min-length");
+  options.odds_ratio = above(1.0, given.odds_ratio, "--odds-ratio");
+  options.split_above = above<int64_t>(0, given.split_above, "--split-above");
+  // To the library 0 means the default minimum, but here it means none.
+  if (given.min_score) options.min_score = *given.min_score == 0 ? -1 : *given.min_score;
+  if (!std::isfinite(options.min_score)) throw UsageError("--min-score must be a finite number");
+  if (given.range) parse_range(*given.range, options);
+  if (given.plot) request_tracks(options);
+  return options;
+}
+
+mss_file_options_t format_from(const Arguments& given) {
+  if (given.column && (given.raw_type != 0 || given.decimal_mark != 0)) {
+    throw UsageError("--column reads a table, and goes with neither --type nor --decimal-mark");
+  }
+  auto format = GPUALGO_INIT(mss_file_options_t);
+  format.column = given.column ? given.column->c_str() : nullptr;
+  format.raw_type = given.raw_type;
+  format.decimal_mark = given.decimal_mark;
+  return format;
+}
+
+Results plotted(Results results, const Arguments& given, const mss_options_t& options, const RunContext& context) {
+  if (given.plot && context.rank() == 0) save_tracks(*given.plot, results, options, given.file);
+  return results;
+}
+
+Results solve_fasta(const Arguments& given, mss_options_t options, const RunContext& context) {
+  std::array<int32_t, MSS_SCORE_COUNT> scores{};
+  if (given.scores && mss_scores_named(given.scores->c_str(), scores.data()) != GPUALGO_OK) {
+    check(mss_scores_read(context, given.scores->c_str(), scores.data(), &options.scale));
+  }
+  Handle<mss_result_t, mss_result_destroy> result;
+  check(mss_solve_fasta(context, given.file.c_str(), given.scores ? scores.data() : nullptr, &options, result.out()));
+  return plotted(Results(std::move(result)), given, options, context);
+}
+
+void run_series(const Arguments& given, RunContext& context) {
+  const mss_options_t options = options_from(given);
+  const mss_file_options_t format = format_from(given);
+  Handle<mss_result_t, mss_result_destroy> result;
+  check(mss_solve_file(context, given.file.c_str(), &format, &options, result.out()));
+  report_series(plotted(Results(std::move(result)), given, options, context), options, context.json());
+}
+
+void run_fasta(const Arguments& given, RunContext& context) {
+  if (!given.scores) throw UsageError("--scores is required: gc, kd or the file of a score table");
+  const mss_options_t options = options_from(given);
+  const Results results = solve_fasta(given, options, context);
+  warn_unless_mean_is_negative(results);
+  report_records(results, options, context.json());
+}
+
+void run_scan(const Arguments& given, mss_scan_t scan, RunContext& context) {
+  report_scan(solve_fasta(given, options_from(given, scan), context), scan, context.json());
+}
+
+void run_islands(const Arguments& given, RunContext& context) {
+  run_scan(given, given.at_rich ? MSS_SCAN_AT_ISLANDS : MSS_SCAN_GC_ISLANDS, context);
+}
+
+void run_helices(const Arguments& given, RunContext& context) { run_scan(given, MSS_SCAN_HELICES, context); }
+
+void run_matrix(const Arguments& given, RunContext& context) {
+  const mss_options_t options = options_from(given);
+  const mss_file_options_t format = format_from(given);
+  auto block = GPUALGO_INIT(mss_block_t);
+  check(mss_solve_block_file(context, given.file.c_str(), &format, &options, &block));
+  report_block(block, context.json());
+}
+
+std::vector<Option> number_options(Arguments& given) {
+  return {{"--decimal-mark", "In text, where commas alone do not show it",
+           choice_of<int32_t>(given.decimal_mark, {{"point", '.'}, {"comma", ','}})},
+          {"--scale", "Round to multiples of 1/SCALE, a power of ten for text (default: the finest)", &given.scale}};
+}
+
+std::vector<Option> series_options(Arguments& given) {
+  std::vector<std::pair<std::string, int32_t>> types;
+  for (int32_t i = 1; const char* name = gpualgo_type_name(static_cast<gpualgo_type_t>(i)); ++i) {
+    types.emplace_back(name, i);
+  }
+  return {{"--column", "Read this column of a CSV or TSV table: its title, or its number from 1", &given.column},
+          {"--type", "The file is raw little-endian values of this type", choice_of(given.raw_type, types)}};
+}
+
+std::vector<Option> list_options(Arguments& given) {
+  return {{"--winners", "List a largest set of disjoint best segments", &given.winners},
+          {"--regions", "List the runs of positions that lie in a best segment", &given.regions},
+          {"--maximal", "List all maximal scoring segments", &given.maximal}};
+}
+
+std::vector<Option> segment_options(Arguments& given) {
+  return {{"--top", "Keep only this many of the best maximal segments", &given.top},
+          {"--min-score", "Keep only maximal segments that score at least this", &given.min_score},
+          {"--min-length", "Keep only maximal segments at least this long", &given.min_length},
+          {"--range", "Solve START:END alone, counted from 0 and without END", &given.range},
+          {"--plot", "Draw the running score and the segments in this SVG file", &given.plot}};
+}
+
+}  // namespace
+}  // namespace cli::mss
+
+namespace cli {
+
+CommandGroup mss_commands() {
+  using namespace mss;
+  const auto shared = std::make_shared<Arguments>();
+  Arguments& given = *shared;
+  const auto command = [&](const char* name, const char* help, const char* file_help, auto run,
+                           std::initializer_list<std::vector<Option>> groups) {
+    Command made{name, help, {{"file", file_help, &given.file}}, [shared, run](RunContext& on) { run(*shared, on); }};
+    for (const std::vector<Option>& group : groups) made.options.insert(made.options.end(), group.begin(), group.end());
+    return made;
+  };
+  const Option scores{"--scores", "gc, kd, or a file with letters and their score on each line", &given.scores};
+  const Option at_rich{"--at-rich", "Find AT-rich islands instead", &given.at_rich};
+  const Option odds{"--odds-ratio", "How much richer an island is, in odds (default: 1.5)", &given.odds_ratio};
+  const Option split{"--split-above", "Split segments longer than this (default: 35)", &given.split_above};
+  return {
+      "mss",
+      "Maximum subsequence sums",
+      {command("series", "The best segments of a series of numbers", "Text, .npy, or raw binary with --type",
+               run_series, {series_options(given), number_options(given), list_options(given), segment_options(given)}),
+       command("fasta", "The best segments of each sequence under a score table", "FASTA", run_fasta,
+               {{scores}, list_options(given), segment_options(given)}),
+       command("islands", "GC-rich or AT-rich islands, as BED", "DNA or RNA in FASTA", run_islands,
+               {{at_rich, odds}, segment_options(given)}),
+       command("helices", "Hydrophobic segments: candidates for membrane helices, not a topology", "Proteins in FASTA",
+               run_helices, {{scores, split}, segment_options(given)}),
+       command("matrix", "The best block of a matrix or 3D array", "Text with one row on each line, or .npy",
+               run_matrix, {number_options(given)})}};
+}
+
+}  // namespace cli

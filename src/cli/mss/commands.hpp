@@ -1,0 +1,9 @@
+#pragma once
+
+#include "command.hpp"
+
+namespace cli {
+
+CommandGroup mss_commands();
+
+}  // namespace cli
