@@ -14,6 +14,13 @@ enum class Kind : uint8_t { word, blank, separator, line_end };
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+// Spreadsheets write errors such as #N/A and #DIV/0! where a value should be.
+constexpr size_t kLongestError = 10;
+bool starts_comment(std::string_view word) {
+  const bool is_error = is_missing_marker(word) || word.ends_with('!') || word.ends_with('?');
+  return word[0] == '#' && (word.size() > kLongestError || !is_error);
+}
+
 // Whether a file's commas could as well be decimal marks, or stand between thousands.
 class CommaEvidence {
  public:
@@ -75,6 +82,8 @@ class LooseReader {
       size_t whole_words = buffer_.size();
       while (whole_words > 0 && kind_at(whole_words - 1) == Kind::word) --whole_words;
       scan(whole_words);
+      const bool long_comment = buffer_.size() - whole_words > kLongestError && buffer_[whole_words] == '#';
+      in_comment_ = in_comment_ || long_comment;
       if (in_comment_) whole_words = buffer_.size();
       buffer_.erase(0, whole_words);
       buffer_start_ += static_cast<int64_t>(whole_words);
@@ -118,7 +127,7 @@ class LooseReader {
     const std::string_view word = std::string_view(buffer_).substr(start, end - start);
     if (is_plain) {
       out_.add(negative ? -static_cast<int64_t>(digits) : static_cast<int64_t>(digits));
-    } else if (word[0] == '#' && (line_values_ == 0 || word.size() == 1) && !is_missing_marker(word)) {
+    } else if (starts_comment(word)) {
       in_comment_ = true;
       return end;
     } else if (is_title_word(word, start)) {

@@ -1,0 +1,272 @@
+"""The mss commands, and with them the readers of series, matrices, FASTA and score tables."""
+
+import gzip
+import json
+import math
+import random
+import struct
+import unittest
+from decimal import Decimal
+from xml.etree import ElementTree
+
+from command import CommandTest
+
+EXAMPLE = [5, 10, -20, 15, -30, 4, 3, 6, 2]
+KD = dict(
+    zip("IVLFCMAGTSWYPHDENQKR", [45, 42, 38, 28, 25, 19, 18, -4, -7, -8, -9, -13, -16, -32, *[-35] * 4, -39, -45])
+)
+
+
+def npy(code, shape, values):
+    header = repr({"descr": {"h": "<i2", "d": "<f8"}[code], "fortran_order": False, "shape": shape}).encode()
+    return b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + struct.pack(f"<{len(values)}{code}", *values)
+
+
+def triples(segments):
+    return [(segment["start"], segment["end"], segment["score"]) for segment in segments]
+
+
+def maximal(scores, start, end):
+    """By recursion on the best segment, which is not how the library finds them."""
+    best = max(((sum(scores[i:j]), i - j, i, j) for i in range(start, end) for j in range(i + 1, end + 1)), default=[0])
+    if best[0] <= 0:
+        return []
+    score, _, i, j = best
+    return [*maximal(scores, start, i), (i, j, score), *maximal(scores, j, end)]
+
+
+def helices(scores, start, end):
+    for i, j, score in maximal(scores, start, end):
+        low, gap_end, gap_start = min((sum(scores[a:b]), b, a) for a in range(i, j) for b in range(a + 1, j + 1))
+        if j - i > 35 and low < 0:
+            yield from helices(scores, i, gap_start)
+            yield from helices(scores, gap_end, j)
+        elif score >= 300:
+            yield i, j, score
+
+
+class MssTest(CommandTest):
+    def mss(self, command, contents, *options):
+        answer = json.loads(
+            self.text("mss", command, self.write("in", contents), "--json", *options), parse_float=Decimal
+        )
+        del answer["seconds"]
+        return answer
+
+    def refuses(self, command, contents, message, *options, status=1):
+        self.assertIn(message, self.refusal("mss", command, self.write("in", contents), *options, status=status))
+
+
+class SeriesTest(MssTest):
+    def test_the_worked_example(self):
+        text = self.text("mss", "series", "-", "--top", 1, stdin=b"5 10 -20 15 -30 4 3 6 2")
+        self.assertEqual(
+            text,
+            "length    9\nsum       15\nlongest   [5, 9)\nshortest  [3, 4)\ndisjoint  3\n"
+            "\nmaximal\nstart\tend\tscore\n0\t2\t15\n",
+        )
+
+    def test_every_way_of_saving_it_gives_one_answer(self):
+        words = list(map(str, EXAMPLE))
+        table = "Readings\n\nday;value\n" + "".join(f'{i};"{word}"\r\n' for i, word in enumerate(words)) + ";\n"
+        raw = struct.pack("<9h", *EXAMPLE)
+        expected = self.mss("series", " ".join(words), "--maximal")
+        for contents, *options in [
+            (",".join(words),),
+            (", ".join(words) + ",\n",),
+            (";".join(words),),
+            ("\r".join(words),),
+            ("\ufeff" + "\r\n\r\n".join(words),),
+            ("# made by savetxt 2\n" + "\n".join(f"{value:.18e}" for value in EXAMPLE),),
+            ("Daily gains\nvalue\n" + "\n".join(f'"{value:+}"' for value in EXAMPLE),),
+            ("\t".join(words).replace("-", "\u2212") + " # the end",),
+            (gzip.compress(" ".join(words).encode()),),
+            (table, "--column", "Value"),
+            (table, "--column", 2),
+            (npy("h", (9,), EXAMPLE),),
+            (gzip.compress(npy("h", (1, 9), EXAMPLE)),),
+            (raw, "--type", "int16"),
+            (gzip.compress(raw), "--type", "INT16"),
+        ]:
+            with self.subTest(contents):
+                self.assertEqual(self.mss("series", contents, "--maximal", *options), expected)
+        self.assertEqual(self.answer("mss", "series", "-", "--type", "int16", "--regions", stdin=raw)["disjoint"], 3)
+
+    def test_words_may_cross_the_readers_chunks(self):
+        values = random.Random(1).choices(range(-99999, 99999), k=50_000)
+        expected = self.mss("series", struct.pack("<50000i", *values), "--type", "int32")
+        self.assertEqual(self.mss("series", "#" + "x" * 200_000 + "\n" + " ".join(map(str, values))), expected)
+        self.refuses("series", "\r\n".join(map(str, values)) + "\r\n 1x", "in:50001:2: ")
+
+    def test_decimals_are_exact(self):
+        answer = self.mss("series", "0.1 0.2 -1 0.3 -1 3e-1")
+        self.assertEqual((answer["sum"], answer["disjoint"], answer["scale"]), (Decimal("0.3"), 3, 10))
+        self.assertEqual(self.mss("series", "9007199254740992 0.001")["sum"], Decimal("9007199254740992.001"))
+        self.assertEqual(self.mss("series", "-0.05 -1")["sum"], Decimal("-0.05"))
+        self.assertEqual(self.mss("series", "-9223372036854775808")["sum"], -(2**63))
+        self.assertEqual(self.mss("series", "1,5\n-0,25\n2", "--decimal-mark", "comma")["sum"], Decimal("3.25"))
+        self.assertEqual(self.mss("series", "1,5\n2,5", "--decimal-mark", "point")["sum"], 13)
+        self.assertEqual(self.mss("series", "0.25 0.35", "--scale", 10)["sum"], Decimal("0.6"))
+        self.assertEqual(self.mss("series", npy("d", (3,), [0.5, -0.25, 1.5]))["sum"], Decimal("1.75"))
+
+    def test_too_many_digits_are_rounded_with_a_warning(self):
+        done = self.run_command("mss", "series", self.write("in", "1000.5 1.2345678901234567e-05"), "--json")
+        self.assertIn(b'"sum":1000.500012345678901,', done.stdout)
+        self.assertIn(b"rounded to multiples of 1e-15", done.stderr)
+
+    def test_bad_text_is_refused_at_its_place(self):
+        for contents, message in [
+            ("", "in: the series is empty"),
+            ("1 2\n3 4x 5", 'in:2:3: "4x" is not a number'),
+            ("4x\n5", 'in:1:1: "4x" is not a number'),
+            ("abc 1\n5", 'in:1:1: "abc" is not a number'),
+            ("abc", 'in:1:1: "abc" is not a number'),
+            ("NaN\n1", 'in:1:1: "NaN" is not a finite number'),
+            ("1\n-inf", 'in:2:1: "-inf" is not a finite number'),
+            ("1\n#N/A\n2", "in:2:1: a value is missing"),
+            ("1\n#DIV/0!\n2", 'in:2:1: "#DIV/0!" is not a number'),
+            ("1,,2", "in:1:3: a value is missing"),
+            ("day,value\n1,-5\n", "choose one of its columns"),
+            ("1,5\n-2,25\n", "in:1:2: this comma could separate"),
+            ("1,5;2", "in:1:2: this comma could separate"),
+            ("7.5\n1,234,567.5\n", "in:2:2: this comma could separate"),
+            ("9223372036854775808", 'in:1:1: "9223372036854775808" overflows'),
+            ("9223372036854775807 1", "overflows 64 bits"),
+            ("1" * 200_000, "name-bytes"),
+            ("1 2".encode("utf-16"), "UTF-16"),
+            (gzip.compress(b"1 2 3")[:-6], "cut off"),
+            (npy("d", (2,), [1, math.nan]), "in: element 1 is NaN"),
+            (npy("h", (2, 2), [1, 2, 3, 4]), "a series has one"),
+            (gzip.compress(npy("h", (2,), [1, 2]))[:-6], "cut off"),
+        ]:
+            with self.subTest(contents[:40]):
+                self.refuses("series", contents, message)
+        self.refuses("series", b"12345", "byte 5: the file ends inside an element", "--type", "int32")
+        self.refuses("series", "a,b\n1,2\n3,\n", "in:3:2: a value is missing", "--column", "b")
+
+    def test_ranges_and_bad_usage(self):
+        text = " ".join(map(str, EXAMPLE))
+        answer = self.mss("series", text, "--range", "1:7", "--min-score", 8)
+        self.assertEqual((answer["length"], triples(answer["maximal"])), (9, [(1, 2, 10), (3, 4, 15)]))
+        self.assertEqual(self.mss("series", text, "--range", "6:")["sum"], 11)
+        self.refuses("series", text, "has 9 values", "--range", "2:10")
+        for option, value in [("--range", "3:3"), ("--range", "3"), ("--top", 0), ("--scale", -1), ("--type", "int3")]:
+            self.refuses("series", text, option, option, value, status=2)
+
+    def test_a_file_beyond_the_memory_limit_is_streamed(self):
+        contents = npy("h", (900_000,), EXAMPLE * 100_000)
+        self.assertEqual(self.mss("series", contents, "--memory-limit", "200K"), self.mss("series", contents))
+        self.refuses("series", contents, "memory limit", "--memory-limit", "200K", "--regions")
+
+
+class MatrixTest(MssTest):
+    def test_text_and_npy_agree(self):
+        expected = {"rows": 2, "columns": 3, "sum": 9, "top": 0, "left": 1, "bottom": 2, "right": 3}
+        for contents in [
+            "-1 2 3\n-4 5 -1",
+            "a,b,c\r\n-1,2,3\r\n,,\r\n-4,5,-1\r\n",
+            npy("h", (2, 3), [-1, 2, 3, -4, 5, -1]),
+        ]:
+            self.assertEqual(self.mss("matrix", contents), expected | {"backend": "cpu", "scale": 1})
+
+    def test_a_3d_array_adds_layers(self):
+        answer = self.mss("matrix", npy("d", (2, 1, 2), [-1, -1, -2, 0.5]))
+        self.assertEqual([answer[key] for key in ("layers", "front", "back", "left", "sum")], [2, 1, 2, 1, 0.5])
+
+    def test_bad_matrices(self):
+        self.refuses("matrix", "1 2 3\n\n4 5\n", "in:3: this row has 2 values, but the first has 3")
+        self.refuses("matrix", "\n", "empty")
+        self.refuses("matrix", npy("h", (1,), [1]), "must be 2 or 3")
+
+
+class FastaTest(MssTest):
+    def test_layout_changes_nothing(self):
+        first, second = "ATGCGCNNAT*-." * 30, "ggcatt" * 60_000
+        clean = f">one\n{first}\n>none\n>two\n{second}\n"
+        wrapped = "\n".join(second[i : i + 61] for i in range(0, len(second), 61))
+        messy = f"\ufeff\n> one a > description\n\n{first[:9]} \t{first[9:].lower()}\n>none\n>two\tx\n{wrapped}"
+        expected = self.mss("fasta", clean, "--scores", "gc")
+        self.assertEqual([record["length"] for record in expected["records"]], [390, 0, 360_000])
+        self.assertEqual(expected["records"][1], {"name": "none", "length": 0})
+        two_members = gzip.compress(clean[:100].encode()) + gzip.compress(clean[100:].encode())
+        for contents in [messy, messy.replace("\n", "\r\n"), messy.replace("\n", "\r"), two_members]:
+            for vectors in ["portable", "avx2", "best"]:
+                self.assertEqual(self.mss("fasta", contents, "--scores", "GC", "--vectors", vectors), expected)
+
+    def test_bad_files_are_refused_at_their_place(self):
+        for contents, message in [
+            ("", "no FASTA record"),
+            ("\nACGT\n>a\n", "in:2:1: a FASTA file must begin with a header"),
+            (">a\r\n" + "ACGT\r\n" * 100_000 + "AC1T", 'in:100002:3: "1" is not a letter'),
+            (">a\nACGT>b\nAC", 'in:2:5: ">" is not a letter'),
+            (">" + "n" * 100_000, "name-bytes"),
+            (gzip.compress(b">a\nACGT")[:-3], "cut off"),
+        ]:
+            self.refuses("islands", contents, message)
+        self.refuses("islands", ">a\n" + "ACGT" * 500_000, "memory limit", "--memory-limit", "1M")
+        self.refuses("fasta", ">a\nA", "--scores is required", status=2)
+
+    def test_many_tiny_records_keep_their_order(self):
+        contents = "".join(f">r{i}\n{'G' * (i % 3)}A\n" for i in range(70_000))
+        records = self.mss("fasta", contents, "--scores", "gc")["records"]
+        self.assertEqual([(r["name"], r["sum"]) for r in records], [(f"r{i}", i % 3 or -1) for i in range(70_000)])
+
+    def test_custom_scores(self):
+        for table in [
+            "GC 1.5\nA -1\ndefault -0.25",
+            "\ufeffletter;score\r\nDefault;-0,25\r\ng;1,5\r\nc;1,5\r\n;\r\nA;-1 # x",
+        ]:
+            record = self.mss("fasta", ">a\nAGnCAA", "--scores", self.write("table", table))["records"][0]
+            self.assertEqual((record["sum"], record["longest"]), (Decimal("2.75"), {"start": 1, "end": 4}))
+        for table, message in [
+            ("A 1\na 2", 'table:2:1: "a" has a score already, on line 1'),
+            ("A 1\nC two", 'table:2:3: "two" is not a number'),
+            ("A1 1", 'table:1:2: "1" is not a letter'),
+            ("A 3000000000", "does not fit 32 bits"),
+            ("# nothing", "no scores"),
+        ]:
+            self.refuses("fasta", ">a\nA", message, "--scores", self.write("table", table))
+
+    def test_a_mean_that_is_not_negative_draws_a_warning(self):
+        for letters, warns in [("GGAA", True), ("GAA", False)]:
+            done = self.run_command("mss", "fasta", self.write("in", f">a\n{letters}"), "--scores", "gc")
+            self.assertEqual((done.returncode, b"mean score is not negative in a" in done.stderr), (0, warns))
+
+    def test_islands_follow_the_log_odds(self):
+        background = "ATGAC" * 20_000
+        for option, planted, ratio in [((), "GC", 1.5), (("--at-rich",), "TA", 1 / 1.5)]:
+            letters = f"{background}NN{planted * 200}NN{background}"
+            p = sum(map(letters.count, "GC")) / (len(letters) - 4)
+            q = ratio * p / (ratio * p + 1 - p)
+            gc, at = round(1000 * math.log2(q / p)), round(1000 * math.log2((1 - q) / (1 - p)))
+            path = self.write("in", f">chr1\n{letters}\n>all_gc\nGGCC\n>no_gc\nATAT\n")
+            label = "AT_rich" if option else "GC_rich"
+            self.assertEqual(
+                self.text("mss", "islands", path, *option), f"chr1\t100002\t100402\t{label}\t{400 * max(gc, at)}\n"
+            )
+            records = self.answer("mss", "islands", path, *option)["records"]
+            self.assertEqual((records[0]["gc_score"], records[0]["at_score"]), (gc, at))
+            self.assertEqual(records[1], {"name": "all_gc", "length": 4, "segments": []})
+
+    def test_helices_follow_the_splitting_rule(self):
+        draw = random.Random(2)
+        proteins = ["".join(draw.choices("IIVVLLFAAGSTKDX", k=110)) for _ in range(12)] + ["L" * 60]
+        records = self.mss("helices", "".join(f">p\n{protein}\n" for protein in proteins))["records"]
+        expected = [list(helices([KD.get(letter, 0) for letter in p], 0, len(p))) for p in proteins]
+        self.assertEqual([triples(record["segments"]) for record in records], expected)
+        self.assertGreater(max(map(len, expected)), 2)
+
+    def test_names_stay_text(self):
+        name = '</text>&"\\\x1b[31m'
+        path = self.write("in", f">{name}\n{'L' * 20}\n>\n{'L' * 20}\n".encode() + b">\xff\n")
+        names = [record["name"] for record in self.answer("mss", "helices", path)["records"]]
+        self.assertEqual(names, [name, "", "\ufffd"])
+        bed = self.text("mss", "helices", path, "--plot", self.folder / "plot.svg")
+        self.assertEqual([line.split()[0] for line in bed.splitlines()], [name.replace("\x1b", "_"), "record_2"])
+        picture = ElementTree.parse(self.folder / "plot.svg").getroot()
+        self.assertIn(name.replace("\x1b", " "), [element.text for element in picture.iter()])
+        self.assertEqual(len(picture[1].findall("{*}rect")), 1)
+
+
+if __name__ == "__main__":
+    unittest.main()
