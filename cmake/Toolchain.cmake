@@ -29,8 +29,13 @@ if(GPUALGO_CUDA)
   endif()
   enable_language(CUDA)
   set(CMAKE_CUDA_RUNTIME_LIBRARY Static)
-  # CMake 3.25 does not know nvcc's flag for C++20.
+  # CMake 3.25.1 asks C++20 of CUDA files too, but does not know nvcc's flag for it.
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA_STANDARD 20)
   target_compile_options(gpualgo_flags INTERFACE
-    "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;--expt-relaxed-constexpr;-Xcompiler=-Wall,-ffp-contract=off>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr;-Xcompiler=-Wall,-ffp-contract=off>"
     "$<$<AND:$<COMPILE_LANGUAGE:CUDA>,$<BOOL:${GPUALGO_WERROR}>>:-Werror=all-warnings>")
+  # fmt 9 turns constexpr off under nvcc, and then needs it in C++20.
+  target_compile_definitions(gpualgo_flags INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 endif()
