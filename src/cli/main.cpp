@@ -9,6 +9,7 @@
 #include "knn/commands.hpp"
 #include "mss/commands.hpp"
 #include "output.hpp"
+#include "ps/commands.hpp"
 
 namespace cli {
 namespace {
@@ -19,6 +20,7 @@ constexpr int kBadUsage = 2;
 std::vector<CommandGroup> engines() {
   std::vector<CommandGroup> groups;
   // P systems
+  groups.push_back(ps_commands());
 
   // Nearest neighbours
   groups.push_back(knn_commands());

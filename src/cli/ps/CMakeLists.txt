@@ -1,1 +1,1 @@
-target_sources(gpualgo_command PRIVATE model_options.cpp)
+target_sources(gpualgo_command PRIVATE contents.cpp history.cpp model_options.cpp run.cpp simulation.cpp)

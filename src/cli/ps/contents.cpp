@@ -1,0 +1,143 @@
+#include "ps/contents.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "output.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::array<const char*, 3> kChargeNames{"0", "+", "-"};
+
+template <class T>
+std::span<const T> entries_of(const std::vector<T>& entries, const std::vector<int64_t>& ends, int64_t membrane) {
+  return {entries.data() + (membrane == 0 ? 0 : ends[membrane - 1]), entries.data() + ends[membrane]};
+}
+
+ps_rule_t rule_info(const ps_model_t* model, int32_t rule) {
+  auto info = GPUALGO_INIT(ps_rule_t);
+  check(ps_model_get_rule(model, rule, &info));
+  return info;
+}
+
+std::string rule_text(const ps_model_t* model, int32_t rule) {
+  int64_t size = 0;
+  check(ps_model_get_rule_text(model, rule, nullptr, 0, &size));
+  std::string text(size, ' ');
+  check(ps_model_get_rule_text(model, rule, text.data(), size + 1, &size));
+  return text;
+}
+
+}  // namespace
+
+MembraneList::MembraneList(RunContext& context, const ps_system_t* system, int64_t count) {
+  Handle<ps_page_t, ps_page_destroy> page;
+  check(ps_system_read(context, system, 0, count, page.out()));
+  int64_t entries = 0;
+  check(ps_page_get_size(page, &count, &entries));
+  labels_.resize(count);
+  charges_.resize(count);
+  parents_.resize(count);
+  entry_ends_.resize(count);
+  entries_ = {std::vector<int32_t>(entries), std::vector<int64_t>(entries)};
+  check(ps_page_get_membranes(page, labels_.data(), charges_.data(), parents_.data(), entry_ends_.data(), count));
+  check(ps_page_get_entries(page, entries_.objects.data(), entries_.counts.data(), entries));
+}
+
+// Depth first, without recursion. The numbering is breadth first, so `parents_` is sorted.
+template <class Enter, class Leave>
+void MembraneList::walk(const Enter& enter, const Leave& leave) const {
+  const int64_t size = std::ssize(parents_);
+  int64_t depth = 0;
+  for (int64_t membrane = 0;;) {
+    enter(membrane, depth);
+    const int64_t child = std::ranges::lower_bound(parents_, membrane) - parents_.begin();
+    if (child < size && parents_[child] == membrane) {
+      membrane = child;
+      ++depth;
+      continue;
+    }
+    for (leave(); membrane + 1 == size || parents_[membrane + 1] != parents_[membrane]; leave(), --depth) {
+      if (membrane == 0) return;
+      membrane = parents_[membrane];
+    }
+    ++membrane;
+  }
+}
+
+void MembraneList::write_fields(Json& json, const ps_model_t* model, int64_t membrane) const {
+  json.field("label", ps_model_label_name(model, labels_[membrane])).field("charge", kChargeNames[charges_[membrane]]);
+  write_multiset(json.key("objects"), model, entries_of(entries_.objects, entry_ends_, membrane),
+                 entries_of(entries_.counts, entry_ends_, membrane));
+}
+
+void MembraneList::write_skin(Json& json, const ps_model_t* model) const {
+  write_fields(json.begin_object(), model, 0);
+  json.end_object();
+}
+
+void MembraneList::write_tree(Json& json, const ps_model_t* model) const {
+  const auto enter = [&](int64_t membrane, int64_t /*depth*/) {
+    write_fields(json.begin_object(), model, membrane);
+    json.key("children").begin_array();
+  };
+  walk(enter, [&] { json.end_array().end_object(); });
+}
+
+std::string MembraneList::describe(const ps_model_t* model, int64_t membrane) const {
+  return formatted("{}[{}]'{}", charges_[membrane] == PS_CHARGE_NEUTRAL ? "" : kChargeNames[charges_[membrane]],
+                   describe_multiset(model, entries_of(entries_.objects, entry_ends_, membrane),
+                                     entries_of(entries_.counts, entry_ends_, membrane)),
+                   printable(ps_model_label_name(model, labels_[membrane])));
+}
+
+void MembraneList::print_tree(const ps_model_t* model) const {
+  constexpr int64_t kDeepestIndent = 40;
+  const auto enter = [&](int64_t membrane, int64_t depth) {
+    print("{:{}}{}{}\n", "", 2 * std::min(depth, kDeepestIndent),
+          depth > kDeepestIndent ? formatted("(depth {}) ", depth) : "", describe(model, membrane));
+  };
+  walk(enter, [] {});
+}
+
+Objects read_environment(const ps_system_t* system, int64_t size) {
+  Objects environment{std::vector<int32_t>(size), std::vector<int64_t>(size)};
+  check(ps_system_get_environment(system, environment.objects.data(), environment.counts.data(), size));
+  return environment;
+}
+
+void write_multiset(Json& json, const ps_model_t* model, std::span<const int32_t> objects,
+                    std::span<const int64_t> counts) {
+  json.begin_object();
+  for (size_t i = 0; i < objects.size(); ++i) json.field(ps_model_object_name(model, objects[i]), counts[i]);
+  json.end_object();
+}
+
+std::string describe_multiset(const ps_model_t* model, std::span<const int32_t> objects,
+                              std::span<const int64_t> counts) {
+  std::string text;
+  for (size_t i = 0; i < objects.size(); ++i) {
+    text += (i > 0 ? ", " : "") + printable(ps_model_object_name(model, objects[i]));
+    if (counts[i] > 1) text += formatted("*{}", counts[i]);
+  }
+  return text;
+}
+
+void write_rule(Json& json, const ps_model_t* model, int32_t rule) {
+  const ps_rule_t info = rule_info(model, rule);
+  json.field("rule", rule).field("text", rule_text(model, rule)).field("file", info.file);
+  if (info.line > 0) {
+    json.field("line", info.line);
+  } else {
+    json.field("line", nullptr);
+  }
+}
+
+std::string describe_rule(const ps_model_t* model, int32_t rule) {
+  const ps_rule_t info = rule_info(model, rule);
+  const bool has_place = info.file != nullptr && info.line > 0;
+  return printable(rule_text(model, rule) + (has_place ? formatted("  ({}:{})", info.file, info.line) : ""));
+}
+
+}  // namespace cli

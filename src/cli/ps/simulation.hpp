@@ -1,0 +1,64 @@
+// What `ps run`, `ps sat` and `ps queens` share: the options of a run, the run, and its report.
+#pragma once
+
+#include <gpualgo/ps.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "command.hpp"
+#include "json.hpp"
+#include "ps/contents.hpp"
+#include "ps/history.hpp"
+#include "ps/model_options.hpp"
+
+namespace cli {
+
+struct SimulationOptions {
+  std::optional<int64_t> steps;
+  std::optional<ps_policy_t> policy;
+  std::optional<int64_t> seed;
+  int64_t spread_from = 0;
+  bool dump = false;
+  bool trace = false;
+  std::string plot;
+  std::string checkpoint;
+  std::string resume;
+};
+
+std::vector<Option> simulation_options(SimulationOptions& options);
+
+// The value of --steps for the library.
+int64_t step_limit(const SimulationOptions& options);
+
+class Simulation {
+ public:
+  // Runs the model, or under --resume the checkpoint, which must then be of that model unless it is NULL.
+  // It saves the checkpoint and the plot, and prints nothing.
+  Simulation(RunContext& context, const ps_model_t* model, const SimulationOptions& options);
+
+  const ps_system_t* system() const { return system_; }
+  const ps_summary_t& summary() const { return summary_; }
+
+  // Adds the keys of `ps run` to an open object.
+  void write_fields(Json& json) const;
+  // The trace, a table that ends with `more_rows`, and the dump.
+  void print_report(const std::vector<std::vector<std::string>>& more_rows = {}) const;
+
+ private:
+  void start(RunContext& context, const ps_model_t* model);
+  void resume(RunContext& context, const ps_model_t* model);
+  void run(RunContext& context);
+  void refresh_summary();
+
+  const SimulationOptions& options_;
+  Handle<ps_system_t, ps_system_destroy> system_;
+  ModelHandle model_;
+  ps_summary_t summary_ = GPUALGO_INIT(ps_summary_t);
+  History history_;
+  Objects environment_;
+  std::optional<MembraneList> membranes_;
+};
+
+}  // namespace cli

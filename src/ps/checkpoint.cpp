@@ -1,0 +1,215 @@
+// After the model, every number is 64 bits. docs/p-systems.md gives the order.
+#include "ps/checkpoint.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/ranks.hpp"
+#include "ps/model_archive.hpp"
+#include "ps/stores/bit_runs.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+constexpr ArchiveKind kCheckpoint{"GPUALGOP", "P system checkpoint", 1};
+
+enum Holding : int64_t { kOneByOne, kAsPlanes };
+
+// `archive` is null on ranks that only help to read the planes.
+void write_planes(const Job& job, const Planes& planes, ArchiveWriter* archive) {
+  const PlaneSource source = planes.read(job, kTrue);
+  std::vector<uint64_t> words(words_for(planes.size()));
+  for (int32_t plane = 0; plane < planes.count(); ++plane) {
+    job.report("saving", plane, planes.count());
+    source(plane, words);
+    fill_bits(words.data(), planes.size(), std::ssize(words) * kWordBits - planes.size(), false);
+    if (archive != nullptr) archive->write_bytes(words.data(), std::ssize(words) * int64_t{sizeof(uint64_t)});
+  }
+}
+
+void write_columns(ArchiveWriter& archive, const Population& population) {
+  archive.write<int64_t>(population.planes->count());
+  archive.write<int64_t>(population.plus);
+  archive.write<int64_t>(population.minus);
+  archive.write<int64_t>(std::ssize(population.columns));
+  for (const Column& column : population.columns) {
+    archive.write<int64_t>(column.object);
+    archive.write<int64_t>(column.count.width());
+    for (int place = 0; place < column.count.width(); ++place) {
+      archive.write<int64_t>(column.count.digit(population.digits, place));
+    }
+  }
+}
+
+void write_cohort(ArchiveWriter& archive, const Membranes& membranes, const Cohort& cohort) {
+  for (const int64_t number : {int64_t{cohort.label}, cohort.parent, cohort.size()}) archive.write(number);
+  archive.write<int64_t>(cohort.population ? kAsPlanes : kOneByOne);
+  if (cohort.population) write_columns(archive, *cohort.population);
+  for (int64_t member = cohort.members.begin; member < cohort.members.end; ++member) {
+    archive.write<int64_t>(static_cast<int>(membranes.charges[member]));
+    write_terms(archive, membranes.objects(member));
+  }
+}
+
+void write_history(ArchiveWriter& archive, const Simulation& simulation) {
+  const ps_options_t& options = simulation.options();
+  const Computation& computation = simulation.computation();
+  write_model(archive, simulation.model());
+  for (const int64_t number :
+       {int64_t{options.policy}, options.seed, options.spread_from, computation.steps, computation.peak_membranes,
+        computation.first_answer_step, computation.competition_step}) {
+    archive.write(number);
+  }
+  if (computation.competition_step > 0) {
+    archive.write<int64_t>(computation.rivals.rule);
+    archive.write<int64_t>(computation.rivals.rival);
+  }
+  write_terms(archive, simulation.environment());
+  archive.write<int64_t>(std::ssize(computation.configuration.cohorts));
+}
+
+class CheckpointReader {
+ public:
+  CheckpointReader(const Job& job, const std::string& path)
+      : job_(job), input_(Input::open(job, path)), archive_(input_, kCheckpoint) {}
+
+  std::unique_ptr<Simulation> read() {
+    Model model = read_model(archive_);
+    auto options = GPUALGO_INIT(ps_options_t);
+    options.policy = static_cast<ps_policy_t>(archive_.read_between(PS_POLICY_FIRST, PS_POLICY_RANDOM, "the policy"));
+    options.seed = archive_.read<int64_t>();
+    options.spread_from = archive_.read_between(0, kInt64Max, "an option");
+    simulation_ = std::make_unique<Simulation>(job_, std::move(model), options);
+
+    Computation computation = read_history();
+    for (int64_t left = archive_.read_between(1, kInt64Max, "the number of cohorts"); left > 0; --left) {
+      read_cohort(computation.configuration);
+    }
+    archive_.finish();
+    computation.configuration.link();
+    simulation_->resume(std::move(computation));
+    return std::move(simulation_);
+  }
+
+ private:
+  const Model& model() const { return simulation_->model(); }
+
+  Computation read_history() {
+    Computation computation;
+    computation.steps = archive_.read_between(0, kInt64Max / 2, "the number of steps");
+    computation.peak_membranes = archive_.read_between(1, kInt64Max, "the peak of membranes");
+    computation.first_answer_step = archive_.read_between(0, computation.steps, "the step of the answer");
+    computation.competition_step = archive_.read_between(0, computation.steps, "the step of competition");
+    if (computation.competition_step > 0) {
+      for (RuleId* rule : {&computation.rivals.rule, &computation.rivals.rival}) {
+        *rule = static_cast<RuleId>(archive_.read_between(0, std::ssize(model().rules) - 1, "a competing rule"));
+      }
+    }
+    computation.environment.resize(model().objects.size());
+    int64_t sent_out = 0;
+    for (const Term& term : read_terms(archive_, model().objects.size())) {
+      computation.environment[term.object] = term.count;
+      sent_out = saturating_sum(sent_out, term.count);
+    }
+    if (sent_out > computation.steps) archive_.fail_damaged("the environment has more objects than there were steps");
+    return computation;
+  }
+
+  void read_cohort(Configuration& configuration) {
+    job_.poll();
+    Membranes& membranes = configuration.membranes;
+    const bool is_skin = configuration.cohorts.empty();
+    const LabelId skin = simulation_->skin_label();
+    Cohort cohort;
+    cohort.label =
+        static_cast<LabelId>(archive_.read_between(is_skin ? skin : 0, is_skin ? skin : skin - 1, "a label"));
+    const int64_t first_parent = is_skin ? kNoParent : std::max<int64_t>(configuration.cohorts.back().parent, 0);
+    cohort.parent = archive_.read_between(first_parent, membranes.size() - 1, "a parent");
+    const int64_t size = archive_.read_between(1, is_skin ? 1 : kInt64Max / 2, "the size of a cohort");
+    cohort.members.begin = membranes.size();
+    if (archive_.read_between(kOneByOne, is_skin ? kOneByOne : kAsPlanes, "the form of a cohort") == kAsPlanes) {
+      cohort.population = read_population(size);
+    } else {
+      for (int64_t member = 0; member < size; ++member) {
+        const Charge charge = read_charge(archive_);
+        membranes.append(charge, read_terms(archive_, model().objects.size()));
+        job_.require_memory(2 * (membranes.size() + std::ssize(membranes.terms)) * int64_t{sizeof(Term)},
+                            "the checkpoint");
+      }
+    }
+    cohort.members.end = membranes.size();
+    configuration.cohorts.push_back(std::move(cohort));
+  }
+
+  PopulationPtr read_population(int64_t size) {
+    auto population = std::make_shared<Population>();
+    const int64_t plane_bytes = words_for(size) * int64_t{sizeof(uint64_t)};
+    const int64_t planes = archive_.read_between(0, 1 << 30, "the number of planes");
+    if (input_.size() && saturating_product(planes, plane_bytes) > *input_.size()) {
+      archive_.fail_damaged("it is shorter than its planes");
+    }
+    job_.require_memory(saturating_product(plane_bytes, 2), "the checkpoint");
+    const auto read_bit = [&] {
+      return static_cast<Bit>(archive_.read_between(0, 2 * planes + 1, "a plane's number"));
+    };
+    population->plus = read_bit();
+    population->minus = read_bit();
+    std::vector<bool> is_listed(model().objects.size());
+    for (int64_t left = archive_.read_between(0, model().objects.size(), "the number of columns"); left > 0; --left) {
+      const auto object = static_cast<ObjectId>(archive_.read_between(0, model().objects.size() - 1, "an object"));
+      std::vector<Bit> digits(archive_.read_between(1, kCountDigits, "the digits of a count"));
+      std::ranges::generate(digits, read_bit);
+      const Number count = append_number(population->digits, digits);
+      if (is_listed[object] || count.is_zero()) archive_.fail_damaged("a column is empty or listed twice");
+      is_listed[object] = true;
+      population->columns.push_back({object, count});
+    }
+
+    const auto count = static_cast<int32_t>(planes);
+    population->planes = simulation_->store_for(job_, size, count)
+                             .load(job_, size, count, [&](int32_t plane, std::span<uint64_t> words) {
+                               job_.report("loading", plane, count);
+                               archive_.read_bytes(words.data(), plane_bytes);
+                             });
+    const std::array<Census, 3> charges{
+        {{population->plus, population->minus}, {population->plus}, {population->minus}}};
+    const std::vector<int64_t> counts = Circuit(job_, population->planes).count(charges);
+    if (counts[0] > 0) archive_.fail_damaged("a membrane has two charges");
+    population->charged = {size - counts[1] - counts[2], counts[1], counts[2]};
+    return population;
+  }
+
+  const Job& job_;
+  Input input_;
+  ArchiveReader archive_;
+  std::unique_ptr<Simulation> simulation_;
+};
+
+}  // namespace
+
+void save_checkpoint(const Job& job, const Simulation& simulation, const std::string& path) {
+  const std::unique_lock lock = simulation.lock_stores();
+  const Configuration& configuration = simulation.computation().configuration;
+  if (simulation.summary().backend == GPUALGO_BACKEND_SYMBOLIC) {
+    int64_t bytes = 0;
+    for (const Cohort& cohort : configuration.cohorts) {
+      if (cohort.population)
+        bytes = saturating_sum(bytes, saturating_product(cohort.size() / 8, cohort.population->planes->count() + 1));
+    }
+    job.require_memory(bytes, "writing decision diagrams out as the bit planes of a checkpoint");
+  }
+
+  std::optional<ArchiveWriter> archive;
+  if (rank_of(job) == 0) write_history(archive.emplace(job, path, kCheckpoint), simulation);
+  for (const Cohort& cohort : configuration.cohorts) {
+    if (archive) write_cohort(*archive, configuration.membranes, cohort);
+    if (cohort.population) write_planes(job, *cohort.population->planes, archive ? &*archive : nullptr);
+  }
+  if (archive) archive->commit();
+}
+
+std::unique_ptr<Simulation> load_checkpoint(const Job& job, const std::string& path) {
+  return CheckpointReader(job, path).read();
+}
+
+}  // namespace gpualgo::ps

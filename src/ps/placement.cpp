@@ -1,0 +1,159 @@
+#include "ps/placement.hpp"
+
+#include <algorithm>
+
+#include "core/device.hpp"
+#include "core/ranks.hpp"
+#include "ps/stores/shards/sharded_store.hpp"
+#include "ps/stores/symbolic/symbolic_store.hpp"
+#include "ps/stores/tiles/tile_store.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+// Planning a step for a population costs about as much as stepping this many membranes one by one.
+constexpr int64_t kPlanesFrom = 8;
+// Each plane takes at least a tile, so where cohorts are many they must be larger.
+constexpr size_t kFewCohorts = 256;
+constexpr int64_t kCrowdingFactor = 64;
+// A population moves back only when far below the size that moved it, so that it does not go to and fro.
+constexpr int64_t kHysteresis = 4;
+
+// Below this, a step on the host is over before a launch, a round or a diagram would pay.
+constexpr int64_t kLargeFrom = 1 << 20;
+constexpr int64_t kLargeFromPerRank = 1 << 18;
+// `auto` pays for starting CUDA only from here on.
+constexpr int64_t kColdDeviceFrom = 1 << 24;
+
+bool has_device() {
+  static const bool found = device_count() > 0;
+  return found;
+}
+
+}  // namespace
+
+Placement::Placement(const Job& job, const ps_options_t& options, HostBudget& budget)
+    : budget_(budget), is_random_(options.policy == PS_POLICY_RANDOM), backend_(job.backend()) {
+  if (backend_ == GPUALGO_BACKEND_AUTO) {
+    // Ranks could disagree about a trial, and whoever names devices wants them used.
+    is_automatic_ = rank_count(job) == 1 && job.devices().empty();
+    backend_ = job.devices().empty() ? GPUALGO_BACKEND_CPU : GPUALGO_BACKEND_CUDA;
+  }
+  if (backend_ == GPUALGO_BACKEND_REFERENCE) return;
+  if (backend_ == GPUALGO_BACKEND_CUDA) devices_ = shard_devices(job);
+  large_from_ =
+      options.spread_from > 0 ? options.spread_from : std::max(kLargeFrom, rank_count(job) * kLargeFromPerRank);
+  planes_from_ = std::min(kPlanesFrom, large_from_);
+  if (backend_ == GPUALGO_BACKEND_SYMBOLIC) {
+    method_ = Method::symbolic;
+    large_from_ = planes_from_;
+  } else if (is_automatic_) {
+    method_ = Method::symbolic_trial;
+  } else if (!devices_.empty() || (rank_count(job) > 1 && !is_random_)) {
+    method_ = Method::tiles;
+  }
+}
+
+void Placement::change_method(Method method) {
+  large_.reset();
+  if (method_ != Method::symbolic_trial) host_.reset();
+  devices_.clear();
+  backend_ = GPUALGO_BACKEND_CPU;
+  method_ = method;
+}
+
+Placement::Home Placement::home_of(const Cohort& cohort) const {
+  if (!cohort.population) return Home::members;
+  return &cohort.population->planes->store() == large_.get() ? Home::large : Home::host;
+}
+
+bool Placement::is_large(const Job& job, int64_t size, int32_t planes) const {
+  if (method_ == Method::none) return false;
+  if (!is_automatic_) return size >= large_from_;
+  if (method_ == Method::tiles) {
+    return size >= large_from_ && (size >= kColdDeviceFrom || cuda_is_warm()) && has_device();
+  }
+  // Under a tight limit, diagrams must take over while there is still room for them.
+  return size >= large_from_ || saturating_product(size, planes) > job.memory_limit() / 4;
+}
+
+Placement::Home Placement::best_home(const Job& job, const Configuration& configuration, const Cohort& cohort) const {
+  const Home home = home_of(cohort);
+  const int64_t crowding = configuration.cohorts.size() > kFewCohorts ? kCrowdingFactor : 1;
+  const int64_t size = home == Home::members ? cohort.size() : saturating_product(cohort.size(), kHysteresis);
+  if (size / crowding < planes_from_ || planes_from_ == kInt64Max) return Home::members;
+  if (home == Home::members && (cohort.parent == kNoParent || !configuration.is_elementary(cohort.members) ||
+                                is_too_sparse(configuration.membranes, cohort.members))) {
+    return Home::members;
+  }
+  if (home == Home::large && (is_automatic_ || size >= large_from_)) return Home::large;
+  const int32_t planes = cohort.population ? cohort.population->planes->count() : 0;
+  return is_large(job, cohort.size(), planes) ? Home::large : Home::host;
+}
+
+bool Placement::needs_moves(const Job& job, const Configuration& configuration) const {
+  return std::ranges::any_of(configuration.cohorts, [&](const Cohort& cohort) {
+    return (cohort.population || cohort.members.size() >= planes_from_) &&
+           best_home(job, configuration, cohort) != home_of(cohort);
+  });
+}
+
+std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
+  if (method_ != Method::tiles) {
+    backend_ = GPUALGO_BACKEND_SYMBOLIC;
+    return make_symbolic_store(budget_, method_ == Method::symbolic_trial);
+  }
+  if (is_automatic_) {
+    devices_ = shard_devices(job);
+    backend_ = GPUALGO_BACKEND_CUDA;
+  }
+  std::vector<std::unique_ptr<Store>> stores;
+  if constexpr (kCudaBuilt) {
+    for (const int device : devices_) stores.push_back(make_tile_store(make_cuda_machine(device), is_random_));
+  }
+  if (stores.empty()) stores.push_back(make_tile_store(make_cpu_machine(budget_), is_random_));
+  // Random bits go by a member's rank in the whole population, which a shard does not know.
+  if (is_random_ || (stores.size() == 1 && rank_count(job) == 1)) return std::move(stores[0]);
+  return make_sharded_store(job, std::move(stores), large_from_ / 16 / rank_count(job));
+}
+
+Store& Placement::store_at(const Job& job, Home home) {
+  if (home == Home::host && !host_) host_ = make_tile_store(make_cpu_machine(budget_), is_random_);
+  if (home == Home::large && !large_) large_ = make_large_store(job);
+  return home == Home::host ? *host_ : *large_;
+}
+
+Store& Placement::store_for(const Job& job, int64_t size, int32_t planes) {
+  // A trial is worth making only while a population is small.
+  if (method_ == Method::symbolic_trial && is_large(job, size, planes)) method_ = Method::tiles;
+  return store_at(job, is_large(job, size, planes) ? Home::large : Home::host);
+}
+
+Configuration Placement::moved(const Job& job, const Configuration& configuration) {
+  Configuration next;
+  std::vector<int64_t> renumbered(configuration.membranes.size());
+  for (const Cohort& cohort : configuration.cohorts) {
+    const Home home = best_home(job, configuration, cohort);
+    Cohort placed{
+        cohort.label, cohort.parent == kNoParent ? kNoParent : renumbered[cohort.parent], {next.membranes.size()}};
+    if (home != Home::members && !cohort.population) {
+      placed.population = make_population(job, store_at(job, home), configuration.membranes, cohort.members);
+    } else if (home != Home::members) {
+      placed.population =
+          home == home_of(cohort) ? cohort.population : moved_to(job, store_at(job, home), *cohort.population);
+    } else if (cohort.population) {
+      unpack(job, *cohort.population, {0, cohort.size()}, next.membranes);
+    } else {
+      for (int64_t member = cohort.members.begin; member < cohort.members.end; ++member) {
+        renumbered[member] = next.membranes.size();
+        next.membranes.append(configuration.membranes.charges[member], configuration.membranes.objects(member));
+      }
+    }
+    placed.members.end = next.membranes.size();
+    next.cohorts.push_back(std::move(placed));
+  }
+  next.link();
+  return next;
+}
+
+}  // namespace gpualgo::ps

@@ -1,0 +1,59 @@
+// Where each cohort is held: one by one, as planes on the host, or in the store for large populations.
+// This is all that back ends differ in, and it never changes a result.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "gpualgo/ps.h"
+#include "ps/host_budget.hpp"
+#include "ps/tree/configuration.hpp"
+
+namespace gpualgo::ps {
+
+class Placement {
+ public:
+  // What holds large populations. `auto` starts with the trial, and the simulation moves it on.
+  enum class Method { none, symbolic_trial, tiles, symbolic };
+
+  Placement(const Job& job, const ps_options_t& options, HostBudget& budget);
+
+  gpualgo_backend_t backend() const { return backend_; }
+  Method method() const { return method_; }
+  bool is_automatic() const { return is_automatic_; }
+  bool has_large_store() const { return large_ != nullptr; }
+  bool is_symbolic() const { return backend_ == GPUALGO_BACKEND_SYMBOLIC; }
+
+  // Frees the store for large populations and, except after the trial, the host's too. They must hold nothing.
+  void change_method(Method method);
+
+  bool needs_moves(const Job& job, const Configuration& configuration) const;
+  Configuration moved(const Job& job, const Configuration& configuration);
+
+  // For a population that is being loaded.
+  Store& store_for(const Job& job, int64_t size, int32_t planes);
+
+ private:
+  enum class Home { members, host, large };
+
+  Home home_of(const Cohort& cohort) const;
+  Home best_home(const Job& job, const Configuration& configuration, const Cohort& cohort) const;
+  bool is_large(const Job& job, int64_t size, int32_t planes) const;
+  Store& store_at(const Job& job, Home home);
+  std::unique_ptr<Store> make_large_store(const Job& job);
+
+  HostBudget& budget_;
+  bool is_random_;
+  bool is_automatic_ = false;
+  gpualgo_backend_t backend_;
+  Method method_ = Method::none;
+  std::vector<int> devices_;
+  int64_t planes_from_ = kInt64Max;
+  int64_t large_from_ = kInt64Max;
+  std::unique_ptr<Store> host_;
+  std::unique_ptr<Store> large_;
+};
+
+}  // namespace gpualgo::ps

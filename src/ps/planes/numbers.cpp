@@ -1,0 +1,107 @@
+#include "ps/planes/numbers.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpualgo::ps {
+namespace {
+
+using Digits = std::array<Bit, kCountDigits + 1>;
+
+}  // namespace
+
+Number append_number(std::vector<Bit>& list, std::span<const Bit> digits) {
+  while (!digits.empty() && digits.back() == kFalse) digits = digits.first(digits.size() - 1);
+  Number number;
+  if (std::ranges::all_of(digits, is_constant)) {
+    for (size_t place = 0; place < digits.size(); ++place) number.value |= int64_t{digits[place]} << place;
+    return number;
+  }
+  number = {std::ssize(list), static_cast<int32_t>(digits.size())};
+  for (const Bit digit : digits) list.push_back(digit);
+  return number;
+}
+
+Bit Numbers::is_positive(Number number) {
+  if (number.is_uniform()) return number.value > 0 ? kTrue : kFalse;
+  Bit positive = kFalse;
+  for (int place = 0; place < number.digits; ++place) positive = circuit_.either(positive, digit(number, place));
+  return positive;
+}
+
+Number Numbers::sum(Number a, Number b, Bit& overflow) {
+  if (a.is_zero()) return b;
+  if (b.is_zero()) return a;
+  if (a.is_uniform() && b.is_uniform() && a.value <= kInt64Max - b.value) return {a.value + b.value};
+  const int width = std::max(a.width(), b.width());
+  Digits digits;
+  Bit carry = kFalse;
+  for (int place = 0; place < width; ++place) {
+    const Bit odd = circuit_.differ(digit(a, place), digit(b, place));
+    digits[place] = circuit_.differ(odd, carry);
+    carry = carry == kFalse ? circuit_.both(digit(a, place), digit(b, place))
+                            : circuit_.select(odd, carry, std::min(digit(a, place), digit(b, place)));
+  }
+  digits[width] = carry;
+  if (width == kCountDigits) overflow = circuit_.either(overflow, carry);
+  return from_digits(std::span(digits).first(std::min(width + 1, kCountDigits)));
+}
+
+Number Numbers::product(Number number, int64_t factor, Bit& overflow) {
+  if (factor == 1) return number;
+  if (int64_t value = 0; number.is_uniform() && !__builtin_mul_overflow(number.value, factor, &value)) return {value};
+  Number total;
+  for (int shift = 0; factor >> shift != 0; ++shift) {
+    if ((factor >> shift & 1) == 0) continue;
+    Digits digits{};
+    for (int place = 0; place < number.width(); ++place) {
+      if (place + shift < kCountDigits) {
+        digits[place + shift] = digit(number, place);
+      } else {
+        overflow = circuit_.either(overflow, digit(number, place));
+      }
+    }
+    total = sum(total, from_digits(digits), overflow);
+  }
+  return total;
+}
+
+Number Numbers::difference(Number a, Number b, Bit& borrow) {
+  const int width = std::max(a.width(), b.width());
+  Digits digits;
+  borrow = kFalse;
+  for (int place = 0; place < width; ++place) {
+    const Bit odd = circuit_.differ(digit(a, place), digit(b, place));
+    digits[place] = circuit_.differ(odd, borrow);
+    borrow = circuit_.select(odd, digit(b, place), borrow);
+  }
+  return from_digits(std::span(digits).first(width));
+}
+
+Number Numbers::select(Bit condition, Number then, Number otherwise) {
+  if (then == otherwise || condition == kTrue) return then;
+  if (condition == kFalse) return otherwise;
+  const int width = std::max(then.width(), otherwise.width());
+  Digits digits;
+  for (int place = 0; place < width; ++place) {
+    digits[place] = circuit_.select(condition, digit(then, place), digit(otherwise, place));
+  }
+  return from_digits(std::span(digits).first(width));
+}
+
+Number Numbers::share(Number copies, std::span<const Bit> drawn) {
+  Digits within_width;
+  Digits within_copies;
+  Bit reached = kFalse;
+  for (int place = copies.width() - 1; place >= 0; --place) {
+    reached = circuit_.either(reached, digit(copies, place));
+    within_width[place] = circuit_.both(drawn[place], reached);
+    within_copies[place] = circuit_.both(drawn[place], digit(copies, place));
+  }
+  const Number wanted = from_digits(std::span(within_width).first(copies.width()));
+  Bit too_many = kFalse;
+  difference(copies, wanted, too_many);
+  return select(too_many, from_digits(std::span(within_copies).first(copies.width())), wanted);
+}
+
+}  // namespace gpualgo::ps

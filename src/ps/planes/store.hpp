@@ -1,0 +1,113 @@
+// What the planner asks of a store: immutable bit planes, with one bit for each member of a population.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "core/job.hpp"
+#include "ps/planes/bit.hpp"
+
+namespace gpualgo::ps {
+
+// Asks in how many members both bits are set.
+struct Census {
+  Bit bit;
+  Bit within = kTrue;
+};
+
+// Indexes 1 to `planes` are the store's planes, and each gate takes the next. Gates refer only to earlier indexes.
+struct Program {
+  int32_t planes = 0;
+  std::vector<Gate> gates;
+  std::vector<Bit> kept;
+  std::vector<Census> counted;
+};
+
+// The values that a plane may hold. A store can name a value that no member has, but never omits one.
+using Spread = uint32_t;
+inline constexpr Spread kSomeSet = 1;
+inline constexpr Spread kSomeClear = 2;
+
+class Planes;
+using PlanesPtr = std::shared_ptr<const Planes>;
+
+struct Evaluation {
+  PlanesPtr planes;  // Those kept, in order; null if the program keeps none.
+  std::vector<Spread> spreads;
+  std::vector<int64_t> counts;
+};
+
+// The next generation: the members that stay, in order, then a copy of each that divides, in order.
+struct Regrouping {
+  Bit staying = kTrue;
+  Bit dividing = kFalse;
+  std::vector<Bit> stayed;  // Each new plane, for the members that stay
+  std::vector<Bit> copied;  // and for the copies.
+};
+
+// Planes travel one at a time as plain words, member 0 in the lowest bit. Bits past the last member mean nothing.
+using PlaneSource = std::function<void(int32_t plane, std::span<uint64_t> words)>;
+
+class Store;
+
+class Planes {
+ public:
+  Planes(Store& store, int64_t size, int32_t count) : store_(store), size_(size), count_(count) {}
+  Planes(const Planes&) = delete;
+  Planes& operator=(const Planes&) = delete;
+  virtual ~Planes() = default;
+
+  Store& store() const { return store_; }
+  int64_t size() const { return size_; }
+  int32_t count() const { return count_; }
+
+  virtual Evaluation run(const Job& job, const Program& program) const = 0;
+  // These planes and one more: the members of `among` whose rank there is in [begin, end).
+  virtual PlanesPtr with_window(const Job& job, Bit among, int64_t begin, int64_t end) const = 0;
+  virtual PlanesPtr regroup(const Job& job, const Regrouping& regrouping) const = 0;
+  // The members of `among`, for as long as these planes and the job last. Planes are numbered from 0.
+  virtual PlaneSource read(const Job& job, Bit among) const = 0;
+
+ private:
+  Store& store_;
+  int64_t size_;
+  int32_t count_;
+};
+
+// Must outlive its planes.
+class Store {
+ public:
+  Store() = default;
+  Store(const Store&) = delete;
+  Store& operator=(const Store&) = delete;
+  virtual ~Store() = default;
+
+  // Asks `source` for each plane once, in order.
+  virtual PlanesPtr load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) = 0;
+};
+
+inline constexpr int kWordBits = 64;
+GPUALGO_HOST_DEVICE constexpr int64_t words_for(int64_t members) { return ceil_div(members, kWordBits); }
+// The lowest `count` bits of a word, where `count` may be below 0 or above 64.
+GPUALGO_HOST_DEVICE constexpr uint64_t low_bits(int64_t count) {
+  if (count <= 0) return 0;
+  return count >= kWordBits ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
+}
+inline bool test_bit(const uint64_t* words, int64_t member) {
+  return (words[member / kWordBits] >> (member % kWordBits) & 1) != 0;
+}
+inline void set_bit(uint64_t* words, int64_t member) {
+  words[member / kWordBits] |= uint64_t{1} << (member % kWordBits);
+}
+
+// The bits of planes 1 to `count`.
+inline std::vector<Bit> every_plane(int32_t count) {
+  std::vector<Bit> bits(count);
+  for (int32_t i = 0; i < count; ++i) bits[i] = bit_at(i + 1);
+  return bits;
+}
+
+}  // namespace gpualgo::ps

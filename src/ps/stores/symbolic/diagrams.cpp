@@ -1,0 +1,133 @@
+#include "ps/stores/symbolic/diagrams.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace gpualgo::ps {
+namespace {
+
+constexpr size_t kFirstCapacity = 1 << 12;
+constexpr size_t kMostNodes = size_t{1} << 30;
+constexpr size_t kNodesPerMemo = 8;
+constexpr int64_t kWorkPerPoll = 1 << 12;
+// The node, its slots, memos and counts, and the tables that are still in use while larger ones are made.
+constexpr int64_t kBytesPerNode = 56;
+
+}  // namespace
+
+size_t Diagrams::find_slot(const Node& node) const {
+  const size_t mask = slots_.size() - 1;
+  for (size_t slot = hash_of({static_cast<Bit>(node.level), node.low, node.high}) & mask;; slot = (slot + 1) & mask) {
+    if (slots_[slot] == 0) return slot;
+    const Node& there = nodes_[slots_[slot]];
+    if (there.low == node.low && there.high == node.high && there.level == node.level) return slot;
+  }
+}
+
+void Diagrams::index_nodes() {
+  const size_t mask = slots_.size() - 1;
+  for (size_t index = 1; index < nodes_.size(); ++index) {
+    const Node& node = nodes_[index];
+    size_t slot = hash_of({static_cast<Bit>(node.level), node.low, node.high}) & mask;
+    while (slots_[slot] != 0) slot = (slot + 1) & mask;
+    slots_[slot] = static_cast<uint32_t>(index);
+  }
+}
+
+void Diagrams::grow(const Job& job) {
+  const size_t capacity = std::max(2 * capacity_, kFirstCapacity);
+  memory_.resize(job, static_cast<int64_t>(capacity) * kBytesPerNode);
+  if (capacity > kMostNodes) fail(GPUALGO_OUT_OF_MEMORY, "the diagrams need more than {} nodes", kMostNodes);
+  nodes_.reserve(capacity);
+  counts_.reserve(2 * capacity);
+  std::vector<Memo> memos(capacity / kNodesPerMemo);
+  slots_ = std::vector<uint32_t>(2 * capacity);
+  memos_ = std::move(memos);
+  capacity_ = capacity;
+  if (nodes_.empty()) nodes_.push_back({});
+  index_nodes();
+}
+
+Bit Diagrams::join(const Job& job, int32_t at, Bit low, Bit high) {
+  if (++work_ % kWorkPerPoll == 0) {
+    job.poll();
+    if (work_ > allowance_) throw AllowanceSpent();
+  }
+  if (low == high) return low;
+  if (nodes_.size() == capacity_) grow(job);
+  const Bit sign = sign_of(low);
+  const Node node{at, low ^ sign, high ^ sign};
+  uint32_t& slot = slots_[find_slot(node)];
+  if (slot == 0) {
+    slot = static_cast<uint32_t>(nodes_.size());
+    nodes_.push_back(node);
+  }
+  return bit_at(slot) ^ sign;
+}
+
+Bit Diagrams::select(const Job& job, Bit condition, Bit then, Bit otherwise) {
+  Gate gate{condition, then, otherwise};
+  if (const Bit folded = fold(gate); folded != kNoBit) return folded;
+  const Bit sign = normalize(gate);
+  const uint64_t hash = hash_of(gate);
+  if (const Memo& memo = memos_[hash & (memos_.size() - 1)]; memo.gate == gate) return memo.result ^ sign;
+
+  const int32_t top = std::max({level(gate.condition), level(gate.then), level(gate.otherwise)});
+  const Halves conditions = split(gate.condition, top);
+  const Halves thens = split(gate.then, top);
+  const Halves otherwises = split(gate.otherwise, top);
+  const Bit low = select(job, conditions.low, thens.low, otherwises.low);
+  const Bit result = join(job, top, low, select(job, conditions.high, thens.high, otherwises.high));
+  memos_[hash & (memos_.size() - 1)] = {gate, result};
+  return result ^ sign;
+}
+
+int64_t Diagrams::count(Bit function, int32_t levels) {
+  if (function == kFalse) return 0;
+  const int32_t own = level(function);
+  int64_t models = 1;
+  if (own > 0) {
+    if (counts_.size() <= function) counts_.resize(2 * nodes_.size());
+    if (counts_[function] == 0) {
+      const Halves halves = split(function, own);
+      counts_[function] = saturating_sum(count(halves.low, own - 1), count(halves.high, own - 1));
+    }
+    models = counts_[function];
+  }
+  const int32_t untested = levels - own;
+  return untested >= 63 || models > kInt64Max >> untested ? kInt64Max : models << untested;
+}
+
+void Diagrams::collect_if_due(const Job& job) {
+  if (nodes_.size() <= std::max(collect_at_, capacity_ / 8 * 7)) return;
+  job.poll();
+  // The slots are rebuilt anyway, so they hold first each node's mark and then its new Bit.
+  std::vector<Bit>& moved = slots_;
+  std::fill_n(moved.begin(), nodes_.size(), kFalse);
+  for (const std::vector<Bit>& roots : roots_) {
+    for (const Bit root : roots) moved[index_of(root)] = kTrue;
+  }
+  for (size_t index = nodes_.size() - 1; index > 0; --index) {
+    if (moved[index] == kTrue) moved[index_of(nodes_[index].low)] = moved[index_of(nodes_[index].high)] = kTrue;
+  }
+  moved[0] = kFalse;
+  size_t kept = 1;
+  for (size_t index = 1; index < nodes_.size(); ++index) {
+    if (moved[index] == kFalse) continue;
+    const Node node = nodes_[index];
+    nodes_[kept] = {node.level, look_up(moved.data(), node.low), look_up(moved.data(), node.high)};
+    moved[index] = bit_at(static_cast<int64_t>(kept++));
+  }
+  for (std::vector<Bit>& roots : roots_) {
+    for (Bit& root : roots) root = look_up(moved.data(), root);
+  }
+
+  nodes_.resize(kept);
+  counts_.clear();
+  std::ranges::fill(memos_, Memo{});
+  std::ranges::fill(slots_, 0);
+  index_nodes();
+  collect_at_ = 2 * kept;
+}
+
+}  // namespace gpualgo::ps

@@ -1,0 +1,148 @@
+// Tiles: the pieces that the `cpu` and `cuda` stores cut planes into, and the workers that compute them.
+//
+// A plane is a column of a table of references to immutable tiles. A tile that is all zeros or all ones among its
+// living members is a constant and takes no memory, and a gate that constants settle only passes a reference on.
+// So idle stretches of a population cost almost nothing, and dividing a whole population copies no bits.
+#pragma once
+
+#include <cstdint>
+
+#include "ps/planes/store.hpp"
+
+namespace gpualgo::ps {
+
+inline constexpr int kTileWords = 512;
+inline constexpr int64_t kTileSlots = int64_t{kTileWords} * kWordBits;
+inline constexpr int64_t kTileBytes = kTileWords * sizeof(uint64_t);
+inline constexpr int kSlabShift = 8;
+inline constexpr int64_t kSlabTiles = 1 << kSlabShift;
+// Room in a worker's stack of spare tiles beyond those that its task can free.
+inline constexpr int kSpareTiles = 16;
+
+// A row for each tile: first which of its slots hold a member, then each plane. Other slots hold garbage.
+struct TableView {
+  Bit* cells = nullptr;
+  int64_t rows = 0;
+  int32_t planes = 0;
+  int32_t words = 0;  // In use in each tile: all, unless there is only one row.
+
+  GPUALGO_HOST_DEVICE Bit* row(int64_t index) const { return cells + index * (planes + 1); }
+  GPUALGO_HOST_DEVICE Bit tile(int64_t index, Bit plane) const {
+    return is_constant(plane) ? plane : look_up(row(index), plane);
+  }
+};
+
+struct TileView {
+  const uint64_t* words;
+  uint64_t flip;
+
+  GPUALGO_HOST_DEVICE uint64_t operator[](int64_t word) const { return words[word] ^ flip; }
+};
+
+struct PoolView {
+  uint64_t* const* slabs = nullptr;  // Tile 0 is all zeros.
+  const uint32_t* free_tiles = nullptr;
+  int64_t free_count = 0;
+  int64_t* taken = nullptr;  // How many of the free tiles workers have asked for.
+
+  GPUALGO_HOST_DEVICE uint64_t* words(uint32_t tile) const {
+    return slabs[tile >> kSlabShift] + (tile & (kSlabTiles - 1)) * kTileWords;
+  }
+  GPUALGO_HOST_DEVICE TileView view(Bit tile) const { return {words(index_of(tile)), 0 - uint64_t{sign_of(tile)}}; }
+};
+
+// A launch gives each of `tasks` to one worker. A task that finds the pool empty is tried again in another launch.
+struct Launch {
+  PoolView pool;
+  int64_t tasks = 0;
+  int32_t workers = 0;
+  int64_t scratch_words = 0;  // For each worker.
+  uint32_t* scratch = nullptr;
+  uint8_t* finished = nullptr;  // By task; null, like the scratch, if the kernel takes no tiles.
+  int64_t* unfinished = nullptr;
+};
+
+// A CPU thread, or a warp. Lanes::kCount lanes share the words of a tile, each always taking the same ones, and the
+// first lane alone does the bookkeeping. Lanes also supplies the few operations that differ between processors.
+template <class LaneSet>
+class Worker {
+ public:
+  using Lanes = LaneSet;
+
+  // The scratch starts with the stack of spare tiles, which is `stack_words` long.
+  GPUALGO_HOST_DEVICE Worker(const Launch& launch, int64_t index, int64_t stack_words)
+      : launch_(launch), spare_(launch.scratch + index * launch.scratch_words), stack_words_(stack_words) {}
+
+  GPUALGO_HOST_DEVICE static bool leads() { return Lanes::lane() == 0; }
+  GPUALGO_HOST_DEVICE uint32_t* scratch() const { return spare_ + stack_words_; }
+  GPUALGO_HOST_DEVICE TileView view(Bit tile) const { return launch_.pool.view(tile); }
+
+  template <class Kernel>
+  GPUALGO_HOST_DEVICE void attempt(const Kernel& kernel, int64_t task) {
+    if (launch_.finished != nullptr && launch_.finished[task] != 0) return;
+    const bool done = kernel(*this, task);
+    Lanes::synchronize();
+    if (launch_.finished == nullptr || !leads()) return;
+    if (done) {
+      launch_.finished[task] = 1;
+    } else {
+      Lanes::atomic_add(launch_.unfinished, 1);
+    }
+  }
+
+  // For the first lane only. The tile freed last is reused first, while it is still in the cache.
+  GPUALGO_HOST_DEVICE void release(Bit tile) { spare_[spare_count_++] = index_of(tile); }
+
+  // The tile whose words are word_at(0 .. words), or a constant if it is one wherever `care` is set.
+  // kNoBit if the pool is empty.
+  template <class WordAt>
+  GPUALGO_HOST_DEVICE Bit make_tile(int words, Bit care, const WordAt& word_at) {
+    const Bit tile = Lanes::broadcast(leads() ? acquire() : kNoBit);
+    if (tile == kNoBit) return kNoBit;
+    uint64_t* const out = launch_.pool.words(index_of(tile));
+    const TileView cared = view(care);
+    uint64_t set = 0;
+    uint64_t clear = 0;
+    // A batch is loaded before any of it is stored, so that a GPU has many loads in flight.
+    for (int first = Lanes::lane(); first < words; first += Lanes::kCount * Lanes::kBatch) {
+      uint64_t batch[Lanes::kBatch];
+      for (int i = 0; i < Lanes::kBatch; ++i) {
+        const int word = first + i * Lanes::kCount;
+        batch[i] = word_at(word);
+        set |= batch[i] & cared[word];
+        clear |= ~batch[i] & cared[word];
+      }
+      for (int i = 0; i < Lanes::kBatch; ++i) out[first + i * Lanes::kCount] = batch[i];
+    }
+    const bool some_set = Lanes::any(set != 0);
+    const bool some_clear = Lanes::any(clear != 0);
+    if (some_set && some_clear) return tile;
+    if (leads()) release(tile);
+    return some_set ? kTrue : kFalse;
+  }
+
+ private:
+  GPUALGO_HOST_DEVICE Bit acquire() {
+    if (spare_count_ == 0) {
+      const PoolView& pool = launch_.pool;
+      const int64_t first = Lanes::atomic_add(pool.taken, Lanes::kTilesAtOnce);
+      for (int64_t i = first + Lanes::kTilesAtOnce - 1; i >= first; --i) {
+        if (i < pool.free_count) spare_[spare_count_++] = pool.free_tiles[i];
+      }
+    }
+    return spare_count_ > 0 ? bit_at(spare_[--spare_count_]) : kNoBit;
+  }
+
+  const Launch& launch_;
+  uint32_t* spare_;
+  int64_t stack_words_;
+  int32_t spare_count_ = 0;
+};
+
+// What most kernels need of a worker's scratch.
+struct PlainKernel {
+  GPUALGO_HOST_DEVICE static int64_t stack_words() { return kSpareTiles; }
+  GPUALGO_HOST_DEVICE static int64_t scratch_words() { return 0; }
+};
+
+}  // namespace gpualgo::ps

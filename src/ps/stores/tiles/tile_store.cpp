@@ -1,0 +1,214 @@
+#include "ps/stores/tiles/tile_store.hpp"
+
+#include <algorithm>
+
+#include "core/host_buffer.hpp"
+#include "ps/stores/tiles/pool.hpp"
+
+namespace gpualgo::ps {
+namespace {
+
+// Ranking or packing a tile goes word by word, and costs about as much as this many gates.
+constexpr int64_t kWordwiseCost = 32;
+
+// Some members of a table with their ranks.
+class RankedMembers {
+ public:
+  RankedMembers(const Job& job, TilePool& pool, const TableView& table, Bit among) : pool_(pool), table_(table) {
+    Machine& machine = pool.machine();
+    const int64_t words = table.rows * table.words;
+    masks_ = machine.allocate<uint64_t>(job, words);
+    ranks_ = machine.allocate<int64_t>(job, words + 1);
+    ranking_ = {masks_.get(), ranks_.get(), words};
+    if (words == 0) return;
+    pool.run(job, RankKernel{{}, table, among, ranking_}, table.rows, kWordwiseCost);
+    machine.exclusive_scan(job, ranks_.get(), words + 1);
+    machine.copy_out(job, &count_, ranks_.get() + words, sizeof count_);
+  }
+
+  const Ranking& ranking() const { return ranking_; }
+
+  // Valid while this object lasts.
+  Packing pack_from(const Job& job, int64_t offset) {
+    const int64_t tiles = ceil_div(offset + count_, kTileSlots);
+    starts_ = pool_.machine().allocate<int64_t>(job, tiles * kTileWords);
+    const Packing packing{table_, ranking_, count_, offset, starts_.get()};
+    pool_.run(job, LocateKernel{{}, packing}, tiles, 4 * kWordwiseCost);
+    return packing;
+  }
+
+ private:
+  TilePool& pool_;
+  TableView table_;
+  MachineArray<uint64_t> masks_;
+  MachineArray<int64_t> ranks_;
+  MachineArray<int64_t> starts_;
+  Ranking ranking_{};
+  int64_t count_ = 0;
+};
+
+class TileStore final : public Store {
+ public:
+  TileStore(std::unique_ptr<Machine> machine, bool gapless) : pool_(std::move(machine)), gapless_(gapless) {}
+
+  PlanesPtr load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) override;
+  TilePool& pool() { return pool_; }
+  bool is_gapless() const { return gapless_; }
+
+ private:
+  TilePool pool_;
+  bool gapless_;
+};
+
+class TilePlanes final : public Planes {
+ public:
+  TilePlanes(const Job& job, TileStore& store, int64_t size, int64_t slots, int32_t count)
+      : Planes(store, size, count),
+        store_(store),
+        pool_(store.pool()),
+        slots_(slots),
+        table_(job, pool_, slots, count) {}
+
+  const TableView& table() const { return table_.view(); }
+
+  Evaluation run(const Job& job, const Program& program) const override {
+    std::vector<uint32_t> uses(program.gates.size());
+    const auto use = [&](Bit bit) {
+      if (index_of(bit) > static_cast<uint32_t>(count())) ++uses[index_of(bit) - count() - 1];
+    };
+    for (const Gate& gate : program.gates) {
+      if (is_random(gate)) continue;
+      for (const Bit operand : {gate.condition, gate.then, gate.otherwise}) use(operand);
+    }
+    for (const Bit bit : program.kept) use(bit);
+    for (const Census& census : program.counted) {
+      for (const Bit bit : {census.bit, census.within}) use(bit);
+    }
+
+    std::shared_ptr<TilePlanes> kept;
+    if (!program.kept.empty()) kept = std::make_shared<TilePlanes>(job, store_, size(), slots_, program.kept.size());
+    Parcel parcel;
+    const auto counts = parcel.reserve<int64_t>(program.counted.size());
+    const auto spreads = parcel.reserve<Spread>(program.kept.size());
+    const auto sent_gates = parcel.add<Gate>(program.gates);
+    const auto sent_uses = parcel.add<uint32_t>(uses);
+    const auto sent_kept = parcel.add<Bit>(program.kept);
+    const auto sent_counted = parcel.add<Census>(program.counted);
+    parcel.send(job, pool_.machine());
+    const RunKernel kernel{.in = table(),
+                           .out = kept ? kept->table() : TableView{},
+                           .gates = parcel.sent(sent_gates),
+                           .uses = parcel.sent(sent_uses),
+                           .gate_count = static_cast<int32_t>(program.gates.size()),
+                           .kept = parcel.sent(sent_kept),
+                           .spreads = parcel.sent(spreads),
+                           .counted = parcel.sent(sent_counted),
+                           .counts = parcel.sent(counts),
+                           .census_count = static_cast<int32_t>(program.counted.size())};
+    const int64_t cost = 1 + kernel.gate_count + 2 * int64_t{kernel.census_count} + count() / 32;
+    pool_.run(job, kernel, table().rows, cost, parcel);
+    return {kept, parcel.fetched(spreads), parcel.fetched(counts)};
+  }
+
+  PlanesPtr with_window(const Job& job, Bit among, int64_t begin, int64_t end) const override {
+    const RankedMembers ranked(job, pool_, table(), among);
+    auto widened = std::make_shared<TilePlanes>(job, store_, size(), slots_, count() + 1);
+    pool_.run(job, WindowKernel{{}, table(), widened->table(), ranked.ranking(), begin, end}, table().rows,
+              kWordwiseCost);
+    return widened;
+  }
+
+  PlanesPtr regroup(const Job& job, const Regrouping& regrouping) const override {
+    const int64_t staying = count_members(job, regrouping.staying);
+    const int64_t dividing = count_members(job, regrouping.dividing);
+    const int64_t whole_rows = table().rows * kTileSlots;
+    const bool keeps_slots = is_worth_sharing(staying, slots_);
+    // Copies that share tiles start a new row, and the gap before it must not matter.
+    const bool has_small_gap = whole_rows == slots_ || (!store_.is_gapless() && table().rows >= 8);
+    const bool shares_copies = keeps_slots && has_small_gap && is_worth_sharing(dividing, slots_);
+
+    const int64_t first_copy = shares_copies ? whole_rows : keeps_slots ? slots_ : staying;
+    auto next = std::make_shared<TilePlanes>(
+        job, store_, staying + dividing, first_copy + (shares_copies ? slots_ : dividing), regrouping.stayed.size());
+    if (keeps_slots) {
+      share(job, regrouping.staying, regrouping.stayed, next->table(), 0);
+    } else if (staying > 0) {
+      pack(job, regrouping.staying, regrouping.stayed, next->table(), 0);
+    }
+    if (shares_copies) {
+      share(job, regrouping.dividing, regrouping.copied, next->table(), table().rows);
+    } else if (dividing > 0) {
+      pack(job, regrouping.dividing, regrouping.copied, next->table(), first_copy);
+    }
+    return next;
+  }
+
+  PlaneSource read(const Job& job, Bit among) const override {
+    const auto ranked = std::make_shared<RankedMembers>(job, pool_, table(), among);
+    const Packing packing = ranked->pack_from(job, 0);
+    const MachineArray<uint64_t> packed = pool_.machine().allocate<uint64_t>(job, words_for(packing.members));
+    return [this, &job, ranked, packing, packed](int32_t plane, std::span<uint64_t> words) {
+      if (words.empty()) return;
+      const int64_t tiles = ceil_div(packing.members, kTileSlots);
+      pool_.run(job, ExportKernel{{}, packing, bit_at(plane + 1), packed.get()}, tiles, kWordwiseCost);
+      pool_.machine().copy_out(job, words.data(), packed.get(), static_cast<int64_t>(words.size_bytes()));
+    };
+  }
+
+ private:
+  bool is_worth_sharing(int64_t members, int64_t slots) const {
+    return members > 0 && (store_.is_gapless() ? members == slots : members >= slots - members);
+  }
+
+  int64_t count_members(const Job& job, Bit among) const {
+    if (is_constant(among)) return among * size();
+    return run(job, {.planes = count(), .counted = {{among}}}).counts[0];
+  }
+
+  void share(const Job& job, Bit among, std::span<const Bit> sources, const TableView& out, int64_t first_row) const {
+    Parcel parcel;
+    const auto sent = parcel.add(sources);
+    parcel.send(job, pool_.machine());
+    pool_.run(job, ShareKernel{{}, table(), out, first_row, among, parcel.sent(sent)}, table().rows,
+              1 + out.planes / 32, parcel);
+  }
+
+  void pack(const Job& job, Bit among, std::span<const Bit> sources, const TableView& out, int64_t first_slot) const {
+    RankedMembers ranked(job, pool_, table(), among);
+    const Packing packing = ranked.pack_from(job, first_slot % kTileSlots);
+    Parcel parcel;
+    const auto sent = parcel.add(sources);
+    parcel.send(job, pool_.machine());
+    const int64_t cells = ceil_div(packing.offset + packing.members, kTileSlots) * (out.planes + 1);
+    pool_.run(job, PackKernel{{}, packing, out, first_slot / kTileSlots, parcel.sent(sent)}, cells, kWordwiseCost,
+              parcel);
+  }
+
+  TileStore& store_;
+  TilePool& pool_;
+  int64_t slots_;
+  TilePool::Table table_;
+};
+
+PlanesPtr TileStore::load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) {
+  Machine& machine = pool_.machine();
+  auto planes = std::make_shared<TilePlanes>(job, *this, size, size, count);
+  const MachineArray<uint64_t> sent = machine.allocate<uint64_t>(job, words_for(size));
+  HostBuffer<uint64_t> words(words_for(size));
+  for (int32_t column = 0; column <= count; ++column) {
+    if (column > 0) {
+      source(column - 1, words.span());
+      machine.copy_in(job, sent.get(), words.data(), static_cast<int64_t>(words.span().size_bytes()));
+    }
+    pool_.run(job, ImportKernel{{}, planes->table(), column, size, sent.get()}, planes->table().rows, 4);
+  }
+  return planes;
+}
+
+}  // namespace
+
+std::unique_ptr<Store> make_tile_store(std::unique_ptr<Machine> machine, bool gapless) {
+  return std::make_unique<TileStore>(std::move(machine), gapless);
+}
+
+}  // namespace gpualgo::ps

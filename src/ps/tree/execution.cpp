@@ -1,0 +1,193 @@
+#include "ps/tree/execution.hpp"
+
+#include <algorithm>
+
+namespace gpualgo::ps {
+namespace {
+
+// In both configurations and in the lists of both stages.
+constexpr int64_t kBytesPerTerm = 64;
+constexpr int64_t kBytesPerMembrane = 104;
+constexpr int64_t kBytesPerCohort = 120;
+constexpr int64_t kCopiesOfColumns = 6;
+
+}  // namespace
+
+Execution::Execution(const Job& job, const Model& model, Selection& selection, HostBudget& budget,
+                     std::vector<Firing>* firings)
+    : job_(job),
+      model_(model),
+      selection_(selection),
+      memory_(budget),
+      firings_(firings),
+      sum_(model),
+      column_of_(model.objects.size()) {}
+
+const Rule* Execution::blocking_rule(int64_t membrane) const {
+  const RuleId rule = selection_.picked(membrane);
+  return rule == kNoRule ? nullptr : &model_.rules[rule];
+}
+
+bool Execution::applies(int64_t membrane, RuleKind kind) const {
+  const Rule* rule = blocking_rule(membrane);
+  return rule != nullptr && rule->kind == kind;
+}
+
+std::span<const Term> Execution::contents(int64_t membrane) const {
+  return std::span(outcome_terms_).subspan(outcomes_[membrane].terms.begin, outcomes_[membrane].terms.size());
+}
+
+ObjectId Execution::run(const Configuration& last, const Choice& choice, Configuration& next) {
+  last_ = &last;
+  choice_ = choice;
+  sum_.clear();
+  outcomes_.resize(last.membranes.size());
+  outcome_terms_.clear();
+  populations_.assign(last.cohorts.size(), nullptr);
+  for (int64_t cohort = std::ssize(last.cohorts) - 1; cohort >= 0; --cohort) {
+    const Range members = last.cohorts[cohort].members;
+    for (int64_t membrane = members.end - 1; membrane >= members.begin; --membrane) settle(cohort, membrane);
+  }
+  // Nested divisions multiply, so one step can ask for any amount.
+  memory_.resize(job_, outcomes_[0].bytes_below);
+
+  next.cohorts.clear();
+  next.membranes.clear();
+  sources_.clear();
+  copy_cohort(0, kNoParent, next);
+  for (int64_t parent = 0; parent < std::ssize(sources_); ++parent) copy_children(sources_[parent], parent, next);
+  next.link();
+  populations_.clear();
+  return applies(0, RuleKind::send_out) ? blocking_rule(0)->product : kNoObject;
+}
+
+// Children are settled before their parent.
+void Execution::settle(int64_t cohort, int64_t membrane) {
+  poll_now_and_then(job_, membrane);
+  Outcome& outcome = outcomes_[membrane];
+  outcome.charge = evolve(cohort, membrane);
+  outcome.bytes_below = 0;
+  const Range children = last_->children(membrane);
+  for (int64_t child = children.begin; child < children.end; ++child) {
+    outcome.bytes_below = saturating_sum(outcome.bytes_below, take_in(child));
+  }
+  if (const Rule* rule = blocking_rule(membrane)) {
+    outcome.charge = rule->new_charge;
+    if (rule->kind == RuleKind::send_in) sum_.add(rule->product, 1);
+    if (firings_ != nullptr) firings_->push_back({selection_.picked(membrane), 1});
+  }
+  outcome.terms.begin = std::ssize(outcome_terms_);
+  sum_.move_into(outcome_terms_);
+  outcome.terms.end = std::ssize(outcome_terms_);
+}
+
+// Returns the charge: that of the latest rule in the source that changes it.
+Charge Execution::evolve(int64_t cohort, int64_t membrane) {
+  RuleId recharging = -1;
+  const auto apply = [&](RuleId id, int64_t times) {
+    if (times == 0) return;
+    const Rule& rule = model_.rules[id];
+    sum_.add(rule.products, times);
+    if (rule.new_charge != rule.charge) recharging = std::max(recharging, id);
+    if (firings_ != nullptr) firings_->push_back({id, times});
+  };
+  const Range terms = last_->membranes.term_range(membrane);
+  for (int64_t term = terms.begin; term < terms.end; ++term) {
+    int64_t left = selection_.left(term);
+    const Consumers* consumers = selection_.consumers(term);
+    if (consumers == nullptr || consumers->evolution.empty()) {
+      sum_.add(last_->membranes.terms[term].object, left);
+      continue;
+    }
+    const std::span<const RuleId> rules = choice_.sharing(*consumers);
+    for (const RuleId rule : rules.first(rules.size() - 1)) {
+      const int64_t share = choice_.share(cohort, rule, membrane - last_->cohorts[cohort].members.begin, left);
+      apply(rule, share);
+      left -= share;
+    }
+    apply(rules.back(), left);
+  }
+  return recharging < 0 ? last_->membranes.charges[membrane] : model_.rules[recharging].new_charge;
+}
+
+// Adds what a cohort gives its parent, and returns the bytes that it will take.
+int64_t Execution::take_in(int64_t cohort) {
+  int64_t bytes = kBytesPerCohort;
+  if (last_->cohorts[cohort].population) {
+    PlaneOutcome outcome = execute({job_, model_, choice_, column_of_, firings_}, cohort, selection_.planes(cohort));
+    sum_.add(outcome.released);
+    if (outcome.population) bytes += kCopiesOfColumns * outcome.population->bytes();
+    populations_[cohort] = std::move(outcome.population);
+  }
+  const Range members = last_->cohorts[cohort].members;
+  for (int64_t member = members.begin; member < members.end; ++member) {
+    const Outcome& outcome = outcomes_[member];
+    const bool dissolves = applies(member, RuleKind::dissolution);
+    if (dissolves) sum_.add(contents(member));
+    if (dissolves || applies(member, RuleKind::send_out)) sum_.add(blocking_rule(member)->product, 1);
+    const int64_t own = dissolves ? 0 : kBytesPerMembrane + kBytesPerTerm * outcome.terms.size();
+    const int64_t copies = applies(member, RuleKind::division) ? 2 : 1;
+    bytes = saturating_sum(bytes, saturating_product(saturating_sum(own, outcome.bytes_below), copies));
+  }
+  return bytes;
+}
+
+// Each cohort is followed by those that its dissolved members leave behind, to any depth.
+void Execution::copy_children(int64_t source, int64_t parent, Configuration& next) {
+  constexpr int64_t kNotStarted = -1;
+  const auto enter = [&](int64_t membrane) {
+    const Range children = last_->children(membrane);
+    if (children.size() > 0) visits_.push_back({children.begin, children.end - 1, kNotStarted});
+  };
+  visits_.clear();
+  for (enter(source); !visits_.empty();) {
+    Visit& visit = visits_.back();
+    const Range members = last_->cohorts[visit.cohort].members;
+    if (visit.next == kNotStarted) {
+      poll_now_and_then(job_, visit.cohort);
+      copy_cohort(visit.cohort, parent, next);
+      visit.next = members.begin;
+    }
+    while (visit.next < members.end && !applies(visit.next, RuleKind::dissolution)) ++visit.next;
+    if (visit.next < members.end) {
+      enter(visit.next++);
+    } else if (visit.cohort < visit.last_cohort) {
+      visit = {visit.cohort + 1, visit.last_cohort, kNotStarted};
+    } else {
+      visits_.pop_back();
+    }
+  }
+}
+
+void Execution::copy_cohort(int64_t cohort, int64_t parent, Configuration& next) {
+  const Range members = last_->cohorts[cohort].members;
+  const int64_t first = next.membranes.size();
+  for (int64_t member = members.begin; member < members.end; ++member) {
+    if (applies(member, RuleKind::dissolution)) continue;
+    const ObjectId extra = applies(member, RuleKind::division) ? blocking_rule(member)->product : kNoObject;
+    copy_membrane(member, outcomes_[member].charge, extra, next);
+  }
+  for (int64_t member = members.begin; member < members.end; ++member) {
+    if (!applies(member, RuleKind::division)) continue;
+    copy_membrane(member, blocking_rule(member)->second_charge, blocking_rule(member)->second_product, next);
+  }
+  if (next.membranes.size() > first || populations_[cohort]) {
+    next.cohorts.push_back(
+        {last_->cohorts[cohort].label, parent, {first, next.membranes.size()}, populations_[cohort]});
+  }
+}
+
+void Execution::copy_membrane(int64_t membrane, Charge charge, ObjectId extra, Configuration& next) {
+  poll_now_and_then(job_, next.membranes.size());
+  sources_.push_back(membrane);
+  if (extra == kNoObject) {
+    next.membranes.append(charge, contents(membrane));
+    return;
+  }
+  sum_.add(contents(membrane));
+  sum_.add(extra, 1);
+  sum_.move_into(next.membranes.terms);
+  next.membranes.finish(charge);
+}
+
+}  // namespace gpualgo::ps

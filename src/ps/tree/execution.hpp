@@ -1,0 +1,65 @@
+// The execution stage of a step. It builds the next configuration beside the last, which no failure can then harm.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "ps/host_budget.hpp"
+#include "ps/planes/execution.hpp"
+#include "ps/tree/selection.hpp"
+
+namespace gpualgo::ps {
+
+// One serves every step of a run, so that its lists are allocated once.
+class Execution {
+ public:
+  // `firings` is null unless the run is traced; it then gets each step's applications, in no special order.
+  Execution(const Job& job, const Model& model, Selection& selection, HostBudget& budget, std::vector<Firing>* firings);
+
+  // Returns the object that the skin sent to the environment, or kNoObject.
+  ObjectId run(const Configuration& last, const Choice& choice, Configuration& next);
+
+ private:
+  // What a membrane has become, before its own blocking rule moves it.
+  struct Outcome {
+    Range terms;
+    Charge charge;
+    int64_t bytes_below;  // What its children will take in the next configuration.
+  };
+  // A cohort of the last configuration that is being copied, from its member `next` on.
+  struct Visit {
+    int64_t cohort;
+    int64_t last_cohort;
+    int64_t next;
+  };
+
+  const Rule* blocking_rule(int64_t membrane) const;
+  bool applies(int64_t membrane, RuleKind kind) const;
+  std::span<const Term> contents(int64_t membrane) const;
+
+  void settle(int64_t cohort, int64_t membrane);
+  Charge evolve(int64_t cohort, int64_t membrane);
+  int64_t take_in(int64_t cohort);
+
+  void copy_children(int64_t source, int64_t parent, Configuration& next);
+  void copy_cohort(int64_t cohort, int64_t parent, Configuration& next);
+  void copy_membrane(int64_t membrane, Charge charge, ObjectId extra, Configuration& next);
+
+  const Job& job_;
+  const Model& model_;
+  Selection& selection_;
+  HostBudget::Share memory_;
+  std::vector<Firing>* firings_;
+  const Configuration* last_ = nullptr;
+  Choice choice_;
+
+  MultisetSum sum_;
+  std::vector<int32_t> column_of_;
+  std::vector<Outcome> outcomes_;
+  std::vector<Term> outcome_terms_;
+  std::vector<PopulationPtr> populations_;  // By cohort.
+  std::vector<int64_t> sources_;            // By membrane of the next configuration.
+  std::vector<Visit> visits_;
+};
+
+}  // namespace gpualgo::ps
