@@ -1,1 +1,2 @@
-target_sources(gpualgo_command PRIVATE contents.cpp history.cpp model_options.cpp run.cpp simulation.cpp)
+target_sources(gpualgo_command PRIVATE
+  contents.cpp convert.cpp history.cpp model_options.cpp run.cpp sat.cpp simulation.cpp)

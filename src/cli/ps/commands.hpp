@@ -6,7 +6,14 @@
 namespace cli {
 
 Command ps_run_command();
+Command ps_sat_command();
+Command ps_queens_command();
+Command ps_convert_command();
 
-inline CommandGroup ps_commands() { return {"ps", "Simulate P systems with active membranes", {ps_run_command()}}; }
+inline CommandGroup ps_commands() {
+  return {"ps",
+          "Simulate P systems with active membranes",
+          {ps_run_command(), ps_sat_command(), ps_queens_command(), ps_convert_command()}};
+}
 
 }  // namespace cli

@@ -44,4 +44,19 @@ ModelHandle load_model(RunContext& context, const ModelOptions& options) {
   return model;
 }
 
+void save_model(RunContext& context, const ps_model_t* model, const std::string& path, ps_format_t format) {
+  if (context.rank() != 0) return;
+  const gpualgo_status_t status = ps_model_save(context, model, path.c_str(), format);
+  if (status == GPUALGO_INVALID_ARGUMENT) throw UsageError(gpualgo_last_error());
+  check(status);
+}
+
+std::string serialize_model(RunContext& context, const ps_model_t* model, ps_format_t format) {
+  int64_t size = 0;
+  check(ps_model_serialize(context, model, format, nullptr, 0, &size));
+  std::string bytes(static_cast<size_t>(size), '\0');
+  check(ps_model_serialize(context, model, format, bytes.data(), size, &size));
+  return bytes;
+}
+
 }  // namespace cli

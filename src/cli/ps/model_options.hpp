@@ -24,4 +24,9 @@ std::vector<Option> model_options(ModelOptions& options);
 
 ModelHandle load_model(RunContext& context, const ModelOptions& options);
 
+// Only rank 0 writes.
+void save_model(RunContext& context, const ps_model_t* model, const std::string& path,
+                ps_format_t format = PS_FORMAT_AUTO);
+std::string serialize_model(RunContext& context, const ps_model_t* model, ps_format_t format);
+
 }  // namespace cli
