@@ -37,6 +37,7 @@ function(gpualgo_command_test name script)
   endif()
 endfunction()
 
+# A test with the label "slow" runs only under ./dev test --full.
 function(gpualgo_register_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/tests)
   # Tests run side by side, and idle threads that spin would starve the others.
@@ -48,3 +49,5 @@ add_subdirectory(ps)
 add_subdirectory(ps_formats)
 add_subdirectory(knn)
 add_subdirectory(mss)
+add_subdirectory(bindings)
+add_subdirectory(packaging)

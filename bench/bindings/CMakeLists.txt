@@ -1,0 +1,1 @@
+gpualgo_benchmark(bindings from_c.cpp)

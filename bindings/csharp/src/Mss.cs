@@ -1,0 +1,121 @@
+namespace GpuAlgo;
+
+/// <summary>The block of greatest sum, and the shape of the array that it lies in.</summary>
+public sealed record MssBlock(
+    long Sum, long Front, long Back, long Top, long Bottom, long Left, long Right, long Layers, long Rows, long Columns,
+    int Dimensions, double Scale, bool Rounded, double Seconds, Backend Backend);
+
+/// <summary>Maximum subsequence sums: the best segments of a series, a genome or a protein, and the best block of an array.</summary>
+/// <remarks>
+/// Positions count from 0 and ranges are half-open. Sums are exact whole numbers of units: divide by the reported scale to
+/// get the values' own terms.
+/// </remarks>
+public static unsafe class Mss
+{
+    /// <summary>Solves one series, which must not be empty.</summary>
+    public static MssResult Solve(Values values, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        options ??= MssOptions.Default;
+        void* result;
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_solve(
+                call.Context(context, cancellation), first, values.Count, (int)values.Type, options.NativeScores(call),
+                options.ToNative(call, values.Memory), &result);
+        }
+        return new MssResult(result, context);
+    }
+
+    /// <summary>Solves many series that share the values: record r runs from <c>offsets[r]</c> to <c>offsets[r + 1]</c>.</summary>
+    public static MssResult SolveBatch(
+        Values values, ReadOnlySpan<long> offsets, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        options ??= MssOptions.Default;
+        void* result;
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_solve_batch(
+                call.Context(context, cancellation), first, values.Count, (int)values.Type, options.NativeScores(call),
+                call.Copy(offsets), offsets.Length - 1, options.ToNative(call, values.Memory), &result);
+        }
+        return new MssResult(result, context);
+    }
+
+    /// <summary>Solves the series in a text, .npy or raw file.</summary>
+    public static MssResult SolveFile(string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* result;
+        Native.mss_solve_file(call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call), &result);
+        return new MssResult(result, context);
+    }
+
+    /// <summary>Solves each record of a FASTA file.</summary>
+    public static MssResult SolveFasta(string path, MssOptions options, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* result;
+        Native.mss_solve_fasta(call.Context(context, cancellation), call.Text(path), options.NativeScores(call), options.ToNative(call), &result);
+        return new MssResult(result, context);
+    }
+
+    /// <summary>Writes, for each position, the best sum of a segment through it. Returns the scale.</summary>
+    public static double BestThrough(
+        Values values, Span<long> sums, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        if (values.Memory != Native.GPUALGO_MEMORY_HOST) throw new ArgumentException("sums of device values need a device address");
+        ArgumentOutOfRangeException.ThrowIfLessThan(sums.Length, values.Count);
+        fixed (long* first = sums) return BestThrough(values, (nint)first, options, context, cancellation);
+    }
+
+    /// <summary>The same into memory of the values' kind, 8 bytes for each. The address is not checked.</summary>
+    public static double BestThrough(
+        Values values, nint sums, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        options ??= MssOptions.Default;
+        double scale;
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_best_through(
+                call.Context(context, cancellation), first, values.Count, (int)values.Type, options.NativeScores(call),
+                options.ToNative(call, values.Memory), (long*)sums, &scale);
+        }
+        return scale;
+    }
+
+    /// <summary>The best block of row-major values, layer after layer. A matrix has one layer.</summary>
+    public static MssBlock SolveBlock(
+        Values values, long layers, long rows, long columns, MssOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
+    {
+        if (checked(layers * rows * columns) != values.Count)
+        {
+            throw new ArgumentException($"{values.Count} values are not {layers} x {rows} x {columns}");
+        }
+        using var call = new Call();
+        var block = new mss_block_t(call);
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_solve_block(
+                call.Context(context, cancellation), first, layers, rows, columns, (int)values.Type,
+                (options ?? MssOptions.Default).ToNative(call, values.Memory), block);
+        }
+        return BlockOf(block);
+    }
+
+    /// <summary>The same for a text matrix, or a .npy file of two or three dimensions.</summary>
+    public static MssBlock SolveBlockFile(string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        var block = new mss_block_t(call);
+        Native.mss_solve_block_file(call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call), block);
+        return BlockOf(block);
+    }
+
+    private static MssBlock BlockOf(mss_block_t block) => new(
+        block.Sum, block.Front, block.Back, block.Top, block.Bottom, block.Left, block.Right, block.Layers, block.Rows, block.Columns,
+        (int)block.Dimensions, block.Scale, block.Rounded != 0, block.Seconds, (Backend)block.Backend);
+}

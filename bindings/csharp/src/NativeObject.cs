@@ -1,0 +1,79 @@
+using System.Runtime.InteropServices;
+
+namespace GpuAlgo;
+
+/// <summary>The owner of native memory. Dispose of it when done; otherwise the collector frees it some time later.</summary>
+/// <remarks>
+/// No object depends on another, so they may be disposed of in any order, twice, or during another thread's call, which
+/// finishes first. Many threads may read one object. Use afterwards throws <see cref="ObjectDisposedException"/>, and a
+/// change that overlaps any other use throws <see cref="InvalidOperationException"/>.
+/// </remarks>
+public abstract unsafe class NativeObject : IDisposable
+{
+    private readonly Handle handle;
+    private int users;
+    private bool changing;
+    private volatile bool disposed;
+
+    private protected NativeObject(void* pointer, delegate*<void*, void> destroy, Context? context)
+    {
+        handle = new Handle(pointer, destroy);
+        Context = context ?? Context.Default;
+    }
+
+    /// <summary>How this object's work runs: at first, the context that it was made with.</summary>
+    public Context Context { get; set; }
+
+    /// <summary>Frees the native memory, as soon as no call is using it.</summary>
+    public void Dispose()
+    {
+        disposed = true;
+        handle.Dispose();
+        GC.SuppressFinalize(this);
+    }
+
+    // Waiting instead of refusing would deadlock a callback that uses its own call's object.
+    internal void* LendTo(Call call, bool exclusive)
+    {
+        lock (handle)
+        {
+            ObjectDisposedException.ThrowIf(disposed, this);
+            if (changing || (exclusive && users > 0)) throw new InvalidOperationException($"the {GetType().Name} is in use");
+            bool held = false;
+            handle.DangerousAddRef(ref held);
+            ++users;
+            changing = exclusive;
+        }
+        call.AtEnd(TakeBack);
+        return (void*)handle.DangerousGetHandle();
+    }
+
+    private void TakeBack()
+    {
+        lock (handle)
+        {
+            --users;
+            changing = false;
+        }
+        handle.DangerousRelease();
+    }
+
+    private sealed class Handle : SafeHandle
+    {
+        private readonly delegate*<void*, void> destroy;
+
+        public Handle(void* pointer, delegate*<void*, void> destroy) : base(0, ownsHandle: true)
+        {
+            this.destroy = destroy;
+            SetHandle((nint)pointer);
+        }
+
+        public override bool IsInvalid => handle == 0;
+
+        protected override bool ReleaseHandle()
+        {
+            destroy((void*)handle);
+            return true;
+        }
+    }
+}

@@ -1,0 +1,254 @@
+using System.Text;
+
+namespace GpuAlgo;
+
+/// <summary>
+/// A P system with active membranes before it runs. Read one from P-Lingua source or from pLinguaCore's XML or binary, or
+/// build one by calls; <see cref="PsSystem"/> runs it.
+/// </summary>
+public sealed unsafe class PsModel : NativeObject
+{
+    internal PsModel(void* pointer, Context? context) : base(pointer, &Native.ps_model_destroy, context) { }
+
+    private delegate void TermReader(int* objects, long* counts, long capacity, long* size);
+
+    /// <summary>Reads a file in any of the formats.</summary>
+    public static PsModel Load(string path, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* model;
+        Native.ps_model_load(call.Context(context, cancellation), call.Text(path), options?.ToNative(call), &model);
+        return new PsModel(model, context);
+    }
+
+    /// <summary>Reads a file's contents, in any of the formats.</summary>
+    public static PsModel Parse(
+        ReadOnlySpan<byte> contents, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* model;
+        fixed (byte* bytes = contents)
+        {
+            Native.ps_model_parse(call.Context(context, cancellation), bytes, contents.Length, options?.ToNative(call), &model);
+        }
+        return new PsModel(model, context);
+    }
+
+    /// <summary>Reads P-Lingua source or XML.</summary>
+    public static PsModel Parse(string text, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default) =>
+        Parse(Encoding.UTF8.GetBytes(text), options, context, cancellation);
+
+    /// <summary>Reads the rest of a stream, and leaves it open.</summary>
+    public static PsModel Parse(Stream stream, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    {
+        long limit = (context ?? Context.Default).GetLimit(Limit.TextBytes);
+        var contents = new MemoryStream();
+        var chunk = new byte[1 << 16];
+        // Anything past the limit is enough for the library to refuse it.
+        for (int count; contents.Length <= limit && (count = stream.Read(chunk)) > 0;) contents.Write(chunk, 0, count);
+        return Parse(contents.GetBuffer().AsSpan(0, (int)contents.Length), options, context, cancellation);
+    }
+
+    /// <summary>An empty model, to be given a skin and the rest.</summary>
+    public static PsModel Create()
+    {
+        void* model;
+        Native.ps_model_create(&model);
+        return new PsModel(model, null);
+    }
+
+    /// <summary>An independent copy, for giving one model several inputs.</summary>
+    public PsModel Copy()
+    {
+        using var call = new Call();
+        void* model;
+        Native.ps_model_copy(call.Read(this), &model);
+        return new PsModel(model, Context);
+    }
+
+    // ---- Building ----
+
+    /// <summary>Adds the outermost membrane, and returns its number, which is 0.</summary>
+    public int AddSkin(string label, Charge charge = Charge.Neutral) => AddMembrane(Native.PS_NONE, label, charge);
+
+    /// <summary>Adds the last child of a membrane, and returns its number.</summary>
+    public int AddMembrane(int parent, string label, Charge charge = Charge.Neutral)
+    {
+        using var call = new Call();
+        int number;
+        Native.ps_model_add_membrane(call.Write(this), parent, call.Text(label), (int)charge, &number);
+        return number;
+    }
+
+    /// <summary>Puts more objects into one membrane.</summary>
+    public void AddObjects(int membrane, IEnumerable<KeyValuePair<string, long>> objects)
+    {
+        using var call = new Call();
+        int size = CopyTerms(call, objects, out nint* names, out long* counts);
+        Native.ps_model_add_objects(call.Write(this), membrane, names, counts, size);
+    }
+
+    /// <summary>Adds a multiset in P-Lingua's notation, such as "x{1,2}, fuel*30", to every membrane that has the label.</summary>
+    public void AddInput(string label, string multiset)
+    {
+        using var call = new Call();
+        Native.ps_model_add_input(call.Context(Context), call.Write(this), call.Text(label), call.Text(multiset));
+    }
+
+    /// <summary>Adds <c>[trigger --> products]'label</c>. Rules are chosen in the order they were added.</summary>
+    public void AddEvolution(
+        string label, Charge charge, string trigger, IEnumerable<KeyValuePair<string, long>> products, Charge? newCharge = null)
+    {
+        using var call = new Call();
+        int size = CopyTerms(call, products, out nint* names, out long* counts);
+        Native.ps_model_add_evolution(
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)(newCharge ?? charge), names, counts, size);
+    }
+
+    /// <summary>Adds <c>trigger []'label --> [product]</c>. Here and below, a null product means none.</summary>
+    public void AddSendIn(string label, Charge charge, string trigger, Charge newCharge, string? product)
+    {
+        using var call = new Call();
+        Native.ps_model_add_send_in(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
+    }
+
+    /// <summary>Adds <c>[trigger]'label --> [] product</c>.</summary>
+    public void AddSendOut(string label, Charge charge, string trigger, Charge newCharge, string? product)
+    {
+        using var call = new Call();
+        Native.ps_model_add_send_out(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
+    }
+
+    /// <summary>Adds <c>[trigger]'label --> product</c>.</summary>
+    public void AddDissolution(string label, Charge charge, string trigger, string? product)
+    {
+        using var call = new Call();
+        Native.ps_model_add_dissolution(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), call.Text(product));
+    }
+
+    /// <summary>Adds <c>[trigger]'label --> [product] [secondProduct]</c>.</summary>
+    public void AddDivision(
+        string label, Charge charge, string trigger, Charge newCharge, string? product, Charge secondCharge, string? secondProduct)
+    {
+        using var call = new Call();
+        Native.ps_model_add_division(
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product),
+            (int)secondCharge, call.Text(secondProduct));
+    }
+
+    private static int CopyTerms(Call call, IEnumerable<KeyValuePair<string, long>> multiset, out nint* names, out long* counts)
+    {
+        KeyValuePair<string, long>[] terms = [.. multiset];
+        names = call.Copy<nint>([.. terms.Select(term => (nint)call.Text(term.Key))]);
+        counts = call.Copy<long>([.. terms.Select(term => term.Value)]);
+        return terms.Length;
+    }
+
+    // ---- Reading back ----
+
+    /// <summary>The alphabet.</summary>
+    public IReadOnlyList<string> GetObjects() => List(info => info.Objects, (model, id) => ObjectName((void*)model, id));
+
+    public IReadOnlyList<string> GetLabels() => List(info => info.Labels, (model, id) => LabelName((void*)model, id));
+
+    /// <summary>The initial configuration.</summary>
+    public IReadOnlyList<PsMembrane> GetMembranes() => List(info => info.Membranes, (model, index) => MembraneOf((void*)model, index));
+
+    /// <summary>In order of choice, which is also how a trace numbers them.</summary>
+    public IReadOnlyList<PsRule> GetRules() => List(info => info.Rules, (model, index) => RuleOf((void*)model, index));
+
+    public PsRule GetRule(int index)
+    {
+        using var call = new Call();
+        return RuleOf(call.Read(this), index);
+    }
+
+    internal static Dictionary<string, long> Named(ReadOnlySpan<int> objects, ReadOnlySpan<long> counts, Func<int, string> nameOf)
+    {
+        var multiset = new Dictionary<string, long>(objects.Length);
+        for (int i = 0; i < objects.Length; ++i) multiset[nameOf(objects[i])] = counts[i];
+        return multiset;
+    }
+
+    private T[] List<T>(Func<ps_model_info_t, long> size, Func<nint, int, T> item)
+    {
+        using var call = new Call();
+        void* model = call.Read(this);
+        var info = new ps_model_info_t(call);
+        Native.ps_model_get_info(model, info);
+        return [.. Enumerable.Range(0, checked((int)size(info))).Select(index => item((nint)model, index))];
+    }
+
+    private static string ObjectName(void* model, int id) => Call.String(Native.ps_model_object_name(model, id))!;
+
+    private static string LabelName(void* model, int id) => Call.String(Native.ps_model_label_name(model, id))!;
+
+    private static Dictionary<string, long> Multiset(Call call, void* model, TermReader read)
+    {
+        long size;
+        read(null, null, 0, &size);
+        read(call.Output(out int[] objects, size), call.Output(out long[] counts, size), size, &size);
+        return Named(objects, counts, id => ObjectName(model, id));
+    }
+
+    private static Dictionary<string, long> Single(void* model, int id) => id == Native.PS_NONE ? [] : new() { [ObjectName(model, id)] = 1 };
+
+    private static PsMembrane MembraneOf(void* model, int index)
+    {
+        using var call = new Call();
+        var info = new ps_initial_membrane_t(call);
+        Native.ps_model_get_membrane(model, index, info);
+        var objects = Multiset(call, model, (ids, counts, room, size) => Native.ps_model_get_objects(model, index, ids, counts, room, size));
+        return new PsMembrane(index, info.Parent, LabelName(model, info.Label), (Charge)info.Charge, objects);
+    }
+
+    private static PsRule RuleOf(void* model, int index)
+    {
+        using var call = new Call();
+        var rule = new ps_rule_t(call);
+        Native.ps_model_get_rule(model, index, rule);
+        long length;
+        Native.ps_model_get_rule_text(model, index, null, 0, &length);
+        byte* text = call.Output(out byte[] room, length + 1);
+        Native.ps_model_get_rule_text(model, index, text, room.Length, &length);
+        var products = rule.Kind == Native.PS_RULE_EVOLUTION
+            ? Multiset(call, model, (ids, counts, capacity, size) => Native.ps_model_get_products(model, index, ids, counts, capacity, size))
+            : Single(model, rule.Product);
+        return new PsRule(
+            (PsRuleKind)rule.Kind, LabelName(model, rule.Label), (Charge)rule.Charge, ObjectName(model, rule.Trigger),
+            (Charge)rule.NewCharge, products, (Charge)rule.SecondCharge, Single(model, rule.SecondProduct), Call.String(text)!,
+            Call.String(rule.File), rule.Line);
+    }
+
+    // ---- Saving and testing ----
+
+    /// <summary>Writes a .pli, .xml or .bin file. What the format cannot hold is refused.</summary>
+    public void Save(string path, PsFormat format = PsFormat.Auto, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        Native.ps_model_save(call.Context(Context, cancellation), call.Read(this), call.Text(path), (int)format);
+    }
+
+    /// <summary>The contents that <see cref="Save"/> would write.</summary>
+    public byte[] ToBytes(PsFormat format)
+    {
+        using var call = new Call();
+        void* context = call.Context(Context);
+        long size;
+        Native.ps_model_serialize(context, call.Read(this), (int)format, null, 0, &size);
+        Native.ps_model_serialize(context, call.Read(this), (int)format, call.Output(out byte[] bytes, size), size, &size);
+        return bytes;
+    }
+
+    /// <summary>Tests confluence: runs the model with random choices and rising seeds, and counts the answers.</summary>
+    public PsTally Tally(long runs, long firstSeed = 0, long maxSteps = PsSystem.UntilHalted, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        var tally = new ps_tally_t(call);
+        Native.ps_model_tally(call.Context(Context, cancellation), call.Read(this), firstSeed, runs, maxSteps, tally);
+        return new PsTally(
+            new(tally.Yes, tally.YesSeed), new(tally.No, tally.NoSeed), new(tally.Unanswered, tally.UnansweredSeed),
+            new(tally.Unfinished, tally.UnfinishedSeed), tally.Competed, tally.FewestSteps, tally.MostSteps, tally.Seconds,
+            (Backend)tally.Backend);
+    }
+}

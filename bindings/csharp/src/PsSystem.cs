@@ -1,0 +1,149 @@
+namespace GpuAlgo;
+
+/// <summary>A model's computation, as far as it has gone.</summary>
+/// <remarks>A step happens whole or not at all: after any failure the last configuration can be read, saved and run on.</remarks>
+public sealed unsafe class PsSystem : NativeObject
+{
+    /// <summary>A step limit that never stops a run.</summary>
+    public const long UntilHalted = Native.PS_UNTIL_HALTED;
+
+    private Names? names;
+
+    private PsSystem(void* pointer, Context? context) : base(pointer, &Native.ps_system_destroy, context) { }
+
+    private sealed record Names(IReadOnlyList<string> Objects, IReadOnlyList<string> Labels);
+
+    public PsSummary Summary
+    {
+        get
+        {
+            using var call = new Call();
+            return SummaryOf(call, call.Read(this));
+        }
+    }
+
+    /// <summary>
+    /// Starts at the initial configuration of a copy of the model, by default with its context. The back end and devices
+    /// stay with the system.
+    /// </summary>
+    public static PsSystem Start(PsModel model, PsOptions options = default, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        context ??= model.Context;
+        var given = new ps_options_t(call) { Policy = (int)options.Policy, Seed = options.Seed, SpreadFrom = options.SpreadFrom };
+        void* system;
+        Native.ps_system_create(call.Context(context, cancellation), call.Read(model), given, &system);
+        return new PsSystem(system, context);
+    }
+
+    /// <summary>Goes on from a checkpoint, on the context's back end.</summary>
+    public static PsSystem Resume(string checkpoint, Context? context = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* system;
+        Native.ps_system_load(call.Context(context, cancellation), call.Text(checkpoint), &system);
+        return new PsSystem(system, context);
+    }
+
+    /// <summary>Writes a checkpoint, whole or not at all.</summary>
+    public void Save(string checkpoint, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        Native.ps_system_save(call.Context(Context, cancellation), call.Read(this), call.Text(checkpoint));
+    }
+
+    /// <summary>
+    /// Runs to the halt, or for at most so many more steps. A trace hears of each step; it cannot use this system, and an
+    /// exception from it ends the run.
+    /// </summary>
+    public PsSummary Run(long maxSteps = UntilHalted, Action<PsStep>? trace = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* system = call.Write(this);
+        void* context = call.Context(Context, cancellation);
+        if (trace == null) Native.ps_system_run(context, system, maxSteps);
+        else Native.ps_system_trace(context, system, maxSteps, call.Tracer(step => trace(StepOf(step))), null);
+        return SummaryOf(call, system);
+    }
+
+    /// <summary>Takes one step. Returns false, having changed nothing, if no rule is applicable.</summary>
+    public bool Step(CancellationToken cancellation = default) => Summary.Steps < Run(1, null, cancellation).Steps;
+
+    /// <summary>A new copy of the system's model.</summary>
+    public PsModel GetModel()
+    {
+        using var call = new Call();
+        void* model;
+        Native.ps_system_get_model(call.Read(this), &model);
+        return new PsModel(model, Context);
+    }
+
+    /// <summary>The objects that the skin has sent out.</summary>
+    public IReadOnlyDictionary<string, long> GetEnvironment()
+    {
+        using var call = new Call();
+        void* system = call.Read(this);
+        long size = NativeSummary(call, system).EnvironmentSize;
+        Native.ps_system_get_environment(system, call.Output(out int[] objects, size), call.Output(out long[] counts, size), size);
+        return PsModel.Named(objects, counts, ObjectName);
+    }
+
+    /// <summary>Every membrane, breadth first, read a page at a time as it is enumerated.</summary>
+    public IEnumerable<PsMembrane> GetConfiguration() => Paging.All(first => GetMembranes(first, 1 << 14));
+
+    /// <summary>Up to so many membranes from number <paramref name="first"/> on; fewer where the configuration ends.</summary>
+    public IReadOnlyList<PsMembrane> GetMembranes(long first, int count, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* read;
+        Native.ps_system_read(call.Context(Context, cancellation), call.Read(this), first, count, &read);
+        void* page = read;
+        call.AtEnd(() => Native.ps_page_destroy(page));
+        long size, entries;
+        Native.ps_page_get_size(page, &size, &entries);
+        Native.ps_page_get_membranes(
+            page, call.Output(out int[] labels, size), call.Output(out int[] charges, size), call.Output(out long[] parents, size),
+            call.Output(out long[] ends, size), size);
+        Native.ps_page_get_entries(page, call.Output(out int[] objects, entries), call.Output(out long[] counts, entries), entries);
+        var membranes = new PsMembrane[size];
+        for (int i = 0; i < size; ++i)
+        {
+            Range own = (i == 0 ? 0 : (int)ends[i - 1])..(int)ends[i];
+            var contents = PsModel.Named(objects.AsSpan(own), counts.AsSpan(own), ObjectName);
+            membranes[i] = new PsMembrane(first + i, parents[i], KnownNames().Labels[labels[i]], (Charge)charges[i], contents);
+        }
+        return membranes;
+    }
+
+    private string ObjectName(int id) => KnownNames().Objects[id];
+
+    private Names KnownNames()
+    {
+        if (names != null) return names;
+        using PsModel model = GetModel();
+        return names = new Names(model.GetObjects(), model.GetLabels());
+    }
+
+    private static ps_summary_t NativeSummary(Call call, void* system)
+    {
+        var summary = new ps_summary_t(call);
+        Native.ps_system_get_summary(system, summary);
+        return summary;
+    }
+
+    private static PsSummary SummaryOf(Call call, void* system)
+    {
+        ps_summary_t found = NativeSummary(call, system);
+        PsCompetition? competition = found.CompetitionStep == 0 ? null : new(found.CompetitionStep, found.CompetingRule, found.RivalRule);
+        return new PsSummary(
+            found.Steps, (PsStop)found.Stop, (PsAnswer)found.Answer, (PsVerdict)found.Verdict, found.Membranes, found.PeakMembranes,
+            competition, (PsPolicy)found.Policy, found.Seed, found.Seconds, (Backend)found.Backend);
+    }
+
+    private static PsStep StepOf(ps_step_t step)
+    {
+        var applications = new Dictionary<int, long>();
+        for (long i = 0; i < step.RuleCount; ++i) applications[step.Rules[i]] = step.Applications[i];
+        return new PsStep(step.Step, applications, step.Membranes, step.Objects);
+    }
+}

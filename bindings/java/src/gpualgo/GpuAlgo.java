@@ -1,0 +1,32 @@
+package gpualgo;
+
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The library's version and the machine's capabilities. */
+public final class GpuAlgo {
+  private GpuAlgo() {}
+
+  /** A usable GPU. Its compute capability is major times ten plus minor: 90 for Hopper. */
+  public record Device(int index, String name, long memoryBytes, int computeCapability, int multiprocessors) {}
+
+  /** The native library's version, as "major.minor.patch". */
+  public static String version() { return Native.gpualgo_version().text(); }
+
+  /** The widest vector instructions that this processor and build share. */
+  public static Vectors bestVectors() { return Vectors.values()[Native.gpualgo_best_vectors()]; }
+
+  /** None without a driver, a GPU or the CUDA back end. */
+  public static List<Device> devices() {
+    return IntStream.range(0, Native.gpualgo_device_count()).mapToObj(GpuAlgo::device).toList();
+  }
+
+  private static Device device(int index) {
+    try (Call call = new Call()) {
+      var info = new gpualgo_device_info_t(call);
+      Native.gpualgo_device_get_info(index, info);
+      return new Device(
+          index, info.getName(), info.getMemoryBytes(), info.getComputeCapability(), info.getMultiprocessors());
+    }
+  }
+}

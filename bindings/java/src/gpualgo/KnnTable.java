@@ -1,0 +1,109 @@
+package gpualgo;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.stream.LongStream;
+
+/** Rows read from a CSV, ARFF, .npy or .fvecs file, with their labels and names. */
+public final class KnnTable extends NativeObject {
+  /** What rows are labelled with. When reading, {@link #SKIPPED} passes over the label column. */
+  public enum Labels { CLASSES, TARGETS, NONE, SKIPPED }
+
+  /** {@code rows} leaves out those dropped. */
+  public record Info(long rows, long features, long nominalFeatures, long classes, long droppedRows, long imputedValues,
+      ElementType type, Labels labels) {}
+
+  private KnnTable(Pointer slot, Context context) { super(slot.asPointer(), Native::knn_table_destroy, context); }
+
+  /** Reads training rows whose last column is the class. */
+  public static KnnTable read(Path file) { return read(Context.DEFAULT, file, new KnnReadOptions()); }
+
+  public static KnnTable read(Context context, Path file, KnnReadOptions options) {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.knn_table_read(call.context(context), call.text(file), options.toNative(call), slot);
+      return new KnnTable(slot, context);
+    }
+  }
+
+  /** Reads a file's contents. */
+  public static KnnTable parse(Context context, byte[] contents, KnnReadOptions options) {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.knn_table_parse(call.context(context), call.copy(contents), contents.length, options.toNative(call), slot);
+      return new KnnTable(slot, context);
+    }
+  }
+
+  public Info info() {
+    try (Call call = new Call()) {
+      var info = new knn_table_info_t(call);
+      Native.knn_table_get_info(call.read(this), info);
+      return new Info(info.getRows(), info.getFeatures(), info.getNominalFeatures(), info.getClasses(),
+          info.getDroppedRows(), info.getImputedValues(), ElementType.of(info.getType()),
+          Labels.values()[info.getLabels()]);
+    }
+  }
+
+  /** The rows as queries or test rows, without a copy. They can be used while this table is open. */
+  public KnnRows rows() { return new KnnRows(this::nativeRows); }
+
+  /** A copy of the features, row after row. Nominal values are whole numbers, and those to be imputed are NaN. */
+  public double[] values() {
+    try (Call call = new Call()) {
+      knn_rows_t rows = nativeRows(call);
+      long count = rows.getCount() * rows.getWidth();
+      if (rows.getType() == Native.GPUALGO_FLOAT64) return rows.getValues().doubles(count);
+      float[] narrow = rows.getValues().floats(count);
+      double[] wide = new double[narrow.length];
+      Arrays.setAll(wide, i -> narrow[i]);
+      return wide;
+    }
+  }
+
+  /** Each row's position in {@link #classNames()}; empty if the labels are not classes. */
+  public int[] classes() {
+    try (Call call = new Call()) {
+      knn_rows_t rows = nativeRows(call);
+      return rows.getClasses().address() == 0 ? new int[0] : rows.getClasses().ints(rows.getCount());
+    }
+  }
+
+  /** Each row's target; empty if the labels are not targets. */
+  public double[] targets() {
+    try (Call call = new Call()) {
+      knn_rows_t rows = nativeRows(call);
+      return rows.getTargets().address() == 0 ? new double[0] : rows.getTargets().doubles(rows.getCount());
+    }
+  }
+
+  /** Where each dropped row stood among the file's rows, counted from 0. */
+  public long[] droppedRows() {
+    try (Call call = new Call()) {
+      long count = info().droppedRows;
+      Pointer rows = call.output(count, Long.BYTES);
+      Native.knn_table_get_dropped_rows(call.read(this), rows);
+      return rows.longs(count);
+    }
+  }
+
+  public List<String> classNames() { return names(this, info().classes, Native::knn_table_class_name); }
+
+  /** A feature without a name has null. */
+  public List<String> featureNames() { return names(this, info().features, Native::knn_table_feature_name); }
+
+  static List<String> names(NativeObject owner, long count, BiFunction<Pointer, Long, Pointer> nameOf) {
+    try (Call call = new Call()) {
+      Pointer handle = call.read(owner);
+      return LongStream.range(0, count).mapToObj(index -> nameOf.apply(handle, index).text()).toList();
+    }
+  }
+
+  private knn_rows_t nativeRows(Call call) {
+    var rows = new knn_rows_t(call);
+    Native.knn_table_get_rows(call.read(this), rows);
+    return rows;
+  }
+}

@@ -1,0 +1,225 @@
+package gpualgo;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/**
+ * A model's computation, as far as it has gone.
+ *
+ * <pre>{@code
+ * try (PsModel model = PsModel.load(file); PsSystem system = PsSystem.start(model)) {
+ *   while (system.step()) System.out.println(system.configuration());
+ * }
+ * }</pre>
+ *
+ * <p>A step happens whole or not at all: after any failure the last configuration can be read, saved and run on.
+ */
+public final class PsSystem extends NativeObject {
+  /** A step limit that never stops a run. */
+  public static final long UNTIL_HALTED = Native.PS_UNTIL_HALTED;
+
+  /** What decides among maximal choices: the deepest membranes and earliest rules, or a seed. */
+  public enum Policy { FIRST, RANDOM }
+
+  /** Why the latest run ended. */
+  public enum Stop { NOT_RUN, HALTED, STEP_LIMIT, FAILED }
+
+  /** Which of yes and no, in any letter case, the environment holds; none if it has neither or both. */
+  public enum Answer { NONE, YES, NO }
+
+  /** Whether the computation is a recognizer's: exactly one yes or no, sent out in the last step. */
+  public enum Verdict { OPEN, RECOGNIZER, NO_ANSWER, SEVERAL_ANSWERS, EARLY_ANSWER }
+
+  /** How choices are made. Siblings move to the GPUs once they number {@code spreadFrom}; 0 leaves that open. */
+  public record Options(Policy policy, long seed, long spreadFrom) {
+    public static final Options FIRST = new Options(Policy.FIRST, 0, 0);
+
+    public static Options random(long seed) { return new Options(Policy.RANDOM, seed, 0); }
+  }
+
+  /** The first step that had more than one maximal choice, and the positions of two rules in conflict there. */
+  public record Competition(long step, int rule, int rival) {}
+
+  /** The state of a computation. {@code membranes} includes the skin; {@code competition} is null if there was none. */
+  public record Summary(long steps, Stop stop, Answer answer, Verdict verdict, long membranes, long peakMembranes,
+      Competition competition, Policy policy, long seed, double seconds, Backend backend) {
+    public boolean halted() { return stop == Stop.HALTED; }
+  }
+
+  /** What a step did: how often each rule was applied, by its position in {@link PsModel#rules()}, and what is left. */
+  public record Step(long number, Map<Integer, Long> applications, long membranes, double objects) {}
+
+  private record Names(List<String> objects, List<String> labels) {}
+
+  private volatile Names names;
+
+  private PsSystem(Pointer slot, Context context) { super(slot.asPointer(), Native::ps_system_destroy, context); }
+
+  /** Starts at the initial configuration of a copy of the model, with the model's context. */
+  public static PsSystem start(PsModel model) { return start(model.context(), model, Options.FIRST); }
+
+  /** The context's back end and devices stay with the system. */
+  public static PsSystem start(Context context, PsModel model, Options options) {
+    try (Call call = new Call()) {
+      var given = new ps_options_t(call);
+      given.setPolicy(options.policy.ordinal());
+      given.setSeed(options.seed);
+      given.setSpreadFrom(options.spreadFrom);
+      Pointer slot = call.word();
+      Native.ps_system_create(call.context(context), call.read(model), given, slot);
+      return new PsSystem(slot, context);
+    }
+  }
+
+  /** Goes on from a checkpoint, on the context's back end. */
+  public static PsSystem resume(Context context, Path checkpoint) {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.ps_system_load(call.context(context), call.text(checkpoint), slot);
+      return new PsSystem(slot, context);
+    }
+  }
+
+  /** Writes a checkpoint, whole or not at all. */
+  public void save(Path checkpoint) {
+    try (Call call = new Call()) {
+      Native.ps_system_save(call.context(context()), call.read(this), call.text(checkpoint));
+    }
+  }
+
+  /** Runs to the halt. */
+  public Summary run() { return run(UNTIL_HALTED); }
+
+  /** Runs to the halt, or for at most this many more steps. */
+  public Summary run(long maxSteps) {
+    try (Call call = new Call()) {
+      Pointer system = call.write(this);
+      Native.ps_system_run(call.context(context()), system, maxSteps);
+      return summary(call, system);
+    }
+  }
+
+  /** The same, telling of each step. The listener cannot use this system; an exception from it ends the run. */
+  public Summary run(long maxSteps, Consumer<Step> listener) {
+    Objects.requireNonNull(listener);
+    try (Call call = new Call()) {
+      Pointer system = call.write(this);
+      Pointer tracer = call.tracer(step -> listener.accept(stepOf(step)));
+      Native.ps_system_trace(call.context(context()), system, maxSteps, tracer, Pointer.NULL);
+      return summary(call, system);
+    }
+  }
+
+  /** Takes one step. Returns false, having changed nothing, if no rule is applicable. */
+  public boolean step() { return summary().steps < run(1).steps; }
+
+  public Summary summary() {
+    try (Call call = new Call()) {
+      return summary(call, call.read(this));
+    }
+  }
+
+  /** A new copy of the system's model. */
+  public PsModel model() {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.ps_system_get_model(call.read(this), slot);
+      return new PsModel(slot, context());
+    }
+  }
+
+  /** The objects that the skin has sent out. */
+  public Map<String, Long> environment() {
+    try (Call call = new Call()) {
+      Pointer system = call.read(this);
+      int size = Pointer.length(nativeSummary(call, system).getEnvironmentSize());
+      Pointer objects = call.output(size, Integer.BYTES);
+      Pointer counts = call.output(size, Long.BYTES);
+      Native.ps_system_get_environment(system, objects, counts, size);
+      return PsModel.named(objects.ints(size), counts.longs(size), 0, size, names().objects::get);
+    }
+  }
+
+  /** Every membrane, breadth first. For millions, read {@link #membranes} a page at a time. */
+  public List<PsMembrane> configuration() { return membranes(0, Pointer.length(summary().membranes)); }
+
+  /** Up to {@code count} membranes from number {@code first} on; fewer where the configuration ends. */
+  public List<PsMembrane> membranes(long first, int count) {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.ps_system_read(call.context(context()), call.read(this), first, count, slot);
+      Pointer page = slot.asPointer();
+      call.atClose(() -> Native.ps_page_destroy(page));
+      return membranesOf(call, page, first);
+    }
+  }
+
+  private List<PsMembrane> membranesOf(Call call, Pointer page, long first) {
+    Pointer sizes = call.output(2, Long.BYTES);
+    Native.ps_page_get_size(page, sizes, sizes.plus(Long.BYTES));
+    long count = sizes.asLong();
+    long entries = sizes.plus(Long.BYTES).asLong();
+    Pointer outLabels = call.output(count, Integer.BYTES);
+    Pointer outCharges = call.output(count, Integer.BYTES);
+    Pointer outParents = call.output(count, Long.BYTES);
+    Pointer outEnds = call.output(count, Long.BYTES);
+    Pointer outObjects = call.output(entries, Integer.BYTES);
+    Pointer outCounts = call.output(entries, Long.BYTES);
+    Native.ps_page_get_membranes(page, outLabels, outCharges, outParents, outEnds, count);
+    Native.ps_page_get_entries(page, outObjects, outCounts, entries);
+
+    int[] labels = outLabels.ints(count);
+    int[] charges = outCharges.ints(count);
+    long[] parents = outParents.longs(count);
+    long[] ends = outEnds.longs(count);
+    int[] objects = outObjects.ints(entries);
+    long[] counts = outCounts.longs(entries);
+    Names known = names();
+    List<PsMembrane> membranes = new ArrayList<>(labels.length);
+    for (int i = 0; i < labels.length; ++i) {
+      var contents = PsModel.named(objects, counts, i == 0 ? 0 : (int) ends[i - 1], (int) ends[i], known.objects::get);
+      membranes.add(
+          new PsMembrane(first + i, parents[i], known.labels.get(labels[i]), Charge.of(charges[i]), contents));
+    }
+    return Collections.unmodifiableList(membranes);
+  }
+
+  private Names names() {
+    if (names == null) {
+      try (PsModel model = model()) {
+        names = new Names(model.objects(), model.labels());
+      }
+    }
+    return names;
+  }
+
+  private static ps_summary_t nativeSummary(Call call, Pointer system) {
+    var summary = new ps_summary_t(call);
+    Native.ps_system_get_summary(system, summary);
+    return summary;
+  }
+
+  private static Summary summary(Call call, Pointer system) {
+    ps_summary_t found = nativeSummary(call, system);
+    Competition competition = found.getCompetitionStep() == 0
+        ? null
+        : new Competition(found.getCompetitionStep(), found.getCompetingRule(), found.getRivalRule());
+    return new Summary(found.getSteps(), Stop.values()[found.getStop()], Answer.values()[found.getAnswer()],
+        Verdict.values()[found.getVerdict()], found.getMembranes(), found.getPeakMembranes(), competition,
+        Policy.values()[found.getPolicy()], found.getSeed(), found.getSeconds(), Backend.of(found.getBackend()));
+  }
+
+  private static Step stepOf(ps_step_t step) {
+    int[] rules = step.getRules().ints(step.getRuleCount());
+    long[] counts = step.getApplications().longs(rules.length);
+    Map<Integer, Long> applications = new LinkedHashMap<>();
+    for (int i = 0; i < rules.length; ++i) applications.put(rules[i], counts[i]);
+    return new Step(step.getStep(), Collections.unmodifiableMap(applications), step.getMembranes(), step.getObjects());
+  }
+}

@@ -1,0 +1,55 @@
+internal static class KnnTests
+{
+    private const string Csv = "x,größe,class\n0,0,猫\n1,0,猫\n?,1,猫\n0,2,猫\n9,9,犬\n8,9,犬\n1,1,犬\n";
+    private static readonly double[] Line = [0, 1, 3, 10, 11, 4.5];
+
+    public static void NeighborsAreThoseOfTheDefinition()
+    {
+        var random = new Random(1);
+        double[] points = [.. Enumerable.Range(0, 1000).Select(_ => random.NextDouble())];
+        double Distance(int row) => Math.Abs(points[2 * row] - 0.25) + Math.Abs(points[2 * row + 1] - 0.5);
+        int[] order = [.. Enumerable.Range(0, 500).OrderBy(Distance).Take(7)];
+        using var model = KnnModel.Fit(new KnnRows(points, 2), KnnMetric.Manhattan, context: Cpu);
+        KnnNeighbors found = model.Search(new KnnRows(stackalloc float[] { 0.25f, 0.5f }, 2), 7);
+        Equal(order, found.Rows);
+        Equal(order.Select(Distance), found.Distances);
+        Equal(1000, model.Search(KnnRows.LeaveOneOut, 2).Rows.Length);
+        Fails(Status.InvalidArgument, "k", () => model.Search(KnnRows.LeaveOneOut, -1));
+    }
+
+    public static void TablesKeepTheirNamesThroughModelsAndFiles()
+    {
+        var table = KnnTable.Read(Write("rows.csv", Csv), new() { Missing = KnnMissing.Drop });
+        Equal(new[] { 2 }, table.GetDroppedRows());
+        Equal(new[] { 0, 0, 1, 0, 0, 2, 9, 9, 8, 9, 1, 1 }, table.GetValues());
+        Equal(new[] { 1, 1, 1, 0, 0, 0 }, table.GetClasses());
+        using var fitted = KnnModel.Fit(table);
+        table.Dispose();
+        Throws<ObjectDisposedException>(() => fitted.Classify(table.Rows, 1));
+        fitted.Save(Path.Join(Folder, "model"));
+
+        using var model = KnnModel.Parse(File.ReadAllBytes(Path.Join(Folder, "model")));
+        using var asked = KnnTable.Parse("x,größe\n7,7\n0,0.1\n"u8, new() { QueriesFor = model, Labels = KnnLabels.None });
+        Equal(new[] { "犬", "猫", "x", "größe" }, model.GetClassNames().Concat(model.GetFeatureNames()));
+        KnnClassification votes = model.Classify(asked.Rows, 4, withProbabilities: true);
+        Equal(new[] { 0, 1 }, votes.Classes);
+        Equal(new[] { 0.75, 0.25, 0.25, 0.75 }, votes.Probabilities);
+    }
+
+    public static void EvaluationsScoreSeveralK()
+    {
+        using var classifier = KnnModel.Fit(new KnnRows(Line, 1) { Classes = [0, 0, 0, 1, 1, 1] });
+        using var left = classifier.Evaluate(KnnRows.LeaveOneOut, [1, 3]);
+        Equal(4, left.GetScore().Correct);
+        Equal(new[] { 0, 0, 0, 1, 1, 0 }, left.GetClasses(1));
+        Equal(new[] { 3, 0, 1, 2 }, left.GetConfusion(1).Cast<long>());
+        Equal(new[] { 0.75, 1 }, left.GetClassScores(1).Precision);
+        Equal(new[] { 0, 0, 1, 1, 2, 2 }, classifier.CrossValidate(3, [1]).GetFolds().Order());
+
+        using var regressor = KnnModel.Fit(new KnnRows(Line, 1) { Targets = [0, 2, 6, 20, 22, 9] });
+        Equal(new[] { 21 }, regressor.Regress(new KnnRows(new[] { 12.0 }, 1), 2).Values);
+        Equal(new[] { 2, 0, 9, 22, 20, 6 }, regressor.Evaluate(KnnRows.LeaveOneOut, [1]).GetValues());
+        Throws<ArgumentException>(() => KnnModel.Fit(new KnnRows(Line, 1) { Classes = [0, 1] }));
+        Throws<ArgumentException>(() => KnnModel.Fit(new KnnRows(Line, 4)));
+    }
+}

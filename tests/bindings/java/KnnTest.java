@@ -1,0 +1,90 @@
+import static org.junit.jupiter.api.Assertions.*;
+
+import gpualgo.*;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class KnnTest {
+  private static final String CSV = "x,größe,class\n0,0,猫\n1,0,猫\n?,1,猫\n0,2,猫\n9,9,犬\n8,9,犬\n1,1,犬\n";
+  private static final KnnQueryOptions PLAIN = new KnnQueryOptions();
+
+  private static KnnModel fit(KnnRows rows) {
+    return KnnModel.fit(Support.CONTEXT, rows, KnnModel.Metric.MANHATTAN, KnnModel.Scaling.NONE);
+  }
+
+  @Test
+  void neighborsAreThoseOfTheDefinition() {
+    double[] points = new Random(1).doubles(2 * 500).toArray();
+    double[] distances = new double[500];
+    Arrays.setAll(distances, i -> Math.abs(points[2 * i] - 0.25) + Math.abs(points[2 * i + 1] - 0.5));
+    long[] order = IntStream.range(0, 500)
+                       .boxed()
+                       .sorted(Comparator.comparingDouble(i -> distances[i]))
+                       .limit(7)
+                       .mapToLong(i -> i)
+                       .toArray();
+    try (KnnModel model = fit(KnnRows.of(Values.of(points), 2))) {
+      KnnModel.Neighbors found = model.search(KnnRows.of(Values.of(new float[] {0.25f, 0.5f}), 2), 7);
+      assertArrayEquals(order, found.rows());
+      assertArrayEquals(Arrays.stream(order).mapToDouble(i -> distances[(int) i]).toArray(), found.distances());
+      assertEquals(Support.BACKEND, found.report().backend());
+      assertEquals(1000, model.search(KnnRows.LEAVE_ONE_OUT, 2).rows().length);
+      Support.assertFails(Status.INVALID_ARGUMENT, "k", () -> model.search(KnnRows.LEAVE_ONE_OUT, -1));
+    }
+  }
+
+  @Test
+  void tablesKeepTheirNamesThroughModelsAndFiles(@TempDir Path folder) throws IOException {
+    Path file = Files.writeString(folder.resolve("données.csv"), CSV);
+    KnnTable table = KnnTable.read(Support.CONTEXT, file, new KnnReadOptions().missing(KnnReadOptions.Missing.DROP));
+    assertArrayEquals(new long[] {2}, table.droppedRows());
+    assertArrayEquals(new double[] {0, 0, 1, 0, 0, 2, 9, 9, 8, 9, 1, 1}, table.values());
+    assertArrayEquals(new int[] {1, 1, 1, 0, 0, 0}, table.classes());
+    assertEquals(List.of("x", "größe"), table.featureNames());
+    try (KnnModel model = KnnModel.fit(table)) {
+      KnnRows rows = table.rows();
+      table.close();
+      assertThrows(IllegalStateException.class, () -> model.classify(rows, 1));
+      model.save(folder.resolve("modèle"));
+    }
+    byte[] queries = "x,größe\n7,7\n0,0.1\n".getBytes(StandardCharsets.UTF_8);
+    try (KnnModel model = KnnModel.load(Support.CONTEXT, folder.resolve("modèle"));
+        KnnTable asked = KnnTable.parse(
+            Support.CONTEXT, queries, new KnnReadOptions().queriesFor(model).labels(KnnTable.Labels.NONE))) {
+      assertEquals(List.of("犬", "猫"), model.classNames());
+      KnnModel.Classification votes = model.classify(asked.rows(), 4, PLAIN, true);
+      assertArrayEquals(new int[] {0, 1}, votes.classes());
+      assertArrayEquals(new double[] {0.75, 0.25, 0.25, 0.75}, votes.probabilities());
+    }
+  }
+
+  @Test
+  void evaluationsScoreSeveralK() {
+    KnnRows line = KnnRows.of(Values.of(new double[] {0, 1, 3, 10, 11, 4.5}), 1);
+    try (KnnModel model = fit(line.withClasses(0, 0, 0, 1, 1, 1));
+        KnnEvaluation left = model.evaluate(KnnRows.LEAVE_ONE_OUT, PLAIN, 1, 3);
+        KnnEvaluation folded = model.crossValidate(3, 7, PLAIN, 1)) {
+      assertEquals(4, left.score(0).correct());
+      assertArrayEquals(new int[] {0, 0, 0, 1, 1, 0}, left.classes(1));
+      assertArrayEquals(new long[][] {{3, 0}, {1, 2}}, left.confusion(1));
+      assertArrayEquals(new double[] {0.75, 1}, left.classScores(1).precision());
+      assertArrayEquals(new long[] {0, 0, 1, 1, 2, 2}, Arrays.stream(folded.folds()).sorted().toArray());
+    }
+    try (KnnModel model = fit(line.withTargets(0, 2, 6, 20, 22, 9));
+        KnnEvaluation left = model.evaluate(KnnRows.LEAVE_ONE_OUT, PLAIN, 1)) {
+      assertArrayEquals(new double[] {21}, model.regress(KnnRows.of(new double[] {12}), 2));
+      assertArrayEquals(new double[] {2, 0, 9, 22, 20, 6}, left.values(0));
+    }
+    assertThrows(IllegalArgumentException.class, () -> fit(line.withClasses(0, 1)));
+    assertThrows(IllegalArgumentException.class, () -> KnnRows.of(Values.of(new double[5]), 2));
+  }
+}

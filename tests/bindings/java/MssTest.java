@@ -1,0 +1,99 @@
+import static org.junit.jupiter.api.Assertions.*;
+
+import gpualgo.*;
+import gpualgo.MssResult.Listing;
+import gpualgo.MssResult.Range;
+import gpualgo.MssResult.Segment;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.IntBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MssTest {
+  private static final int[] SERIES = {5, 10, -20, 15, -30, 4, 3, 6, 2};
+  private static final MssOptions PLAIN = new MssOptions();
+
+  @Test
+  void everyKindOfArrayGivesTheSameAnswer() {
+    IntBuffer direct = ByteBuffer.allocateDirect(44).order(ByteOrder.nativeOrder()).asIntBuffer();
+    direct.put(1000).put(SERIES).put(1000).position(1).limit(10);
+    for (Values values :
+        List.of(Values.of(SERIES), Values.of(direct), Values.of(new byte[] {5, 10, -20, 15, -30, 4, 3, 6, 2}),
+            Values.of(new short[] {5, 10, -20, 15, -30, 4, 3, 6, 2}),
+            Values.of(new float[] {5, 10, -20, 15, -30, 4, 3, 6, 2}),
+            Values.of(Arrays.stream(SERIES).asLongStream().toArray()),
+            Values.of(Arrays.stream(SERIES).asDoubleStream().toArray()))) {
+      try (MssResult result = Mss.solve(Support.CONTEXT, values, new MssOptions().scale(1).winners(true))) {
+        MssResult.Answer answer = result.answer();
+        assertEquals(List.of(15L, new Range(5, 9), new Range(3, 4), 3L),
+            List.of(answer.sum(), answer.longest(), answer.shortest(), answer.disjoint()));
+        assertEquals(List.of(new Segment(0, 2, 15), new Segment(3, 4, 15), new Segment(5, 9, 15)),
+            result.segments(Listing.WINNERS, 0));
+        assertEquals(Support.BACKEND, result.info().backend());
+      }
+    }
+  }
+
+  @Test
+  void buffersThatWouldBeMisreadAreRefused() {
+    ByteBuffer bytes = ByteBuffer.allocateDirect(16);
+    assertThrows(IllegalArgumentException.class, () -> Values.of(bytes.asIntBuffer()));
+    assertThrows(IllegalArgumentException.class, () -> Values.of(IntBuffer.wrap(SERIES)));
+    bytes.order(ByteOrder.nativeOrder()).position(1).limit(9);
+    assertThrows(IllegalArgumentException.class, () -> Values.of(bytes, ElementType.INT32));
+    assertThrows(
+        IllegalArgumentException.class, () -> Mss.solveBlock(Support.CONTEXT, Values.of(SERIES), 1, 5, 2, PLAIN));
+  }
+
+  @Test
+  void positionsAndSumsPass32Bits() {
+    ByteBuffer chunk = ByteBuffer.allocateDirect(1 << 24);
+    while (chunk.hasRemaining()) chunk.put((byte) 1);
+    try (MssStream stream = MssStream.create(Support.CONTEXT, ElementType.INT8, PLAIN)) {
+      for (int i = 0; i < 257; ++i) stream.feed(Values.of(chunk.rewind(), ElementType.INT8));
+      assertThrows(IllegalArgumentException.class, () -> stream.feed(Values.of(SERIES)));
+      try (MssResult result = stream.finish()) {
+        assertEquals(257L << 24, result.answer().sum());
+        assertEquals(new Range(0, 257L << 24), result.answer().longest());
+      }
+    }
+  }
+
+  @Test
+  void batchesBlocksAndBestSums() {
+    try (MssResult result = Mss.solveBatch(Support.CONTEXT, Values.of(SERIES), new long[] {0, 1, 5, 9}, PLAIN)) {
+      assertArrayEquals(new long[] {5, 15, 15}, result.field(MssResult.Field.SUM, 0, 3));
+      Support.assertFails(Status.INVALID_ARGUMENT, "record", () -> result.answer(3));
+    }
+    assertArrayEquals(new long[] {15, 15, 10, 15, 0, 15, 15, 15, 15},
+        Mss.bestThrough(Support.CONTEXT, Values.of(SERIES), PLAIN).sums());
+    Mss.Block block = Mss.solveBlock(Support.CONTEXT, Values.of(SERIES), 1, 3, 3, PLAIN);
+    assertEquals(
+        List.of(23L, 0L, 3L, 0L, 1L), List.of(block.sum(), block.top(), block.bottom(), block.left(), block.right()));
+  }
+
+  @Test
+  void filesAndScores(@TempDir Path folder) throws IOException {
+    Path fasta = Files.writeString(folder.resolve("génome.fa"), ">χ1 note\nATGCGA\n");
+    MssScores scores = MssScores.read(Support.CONTEXT, Files.writeString(folder.resolve("t"), "GC 1.5\ndefault -1\n"));
+    try (MssResult result = Mss.solveFasta(Support.CONTEXT, fasta, new MssOptions().scores(scores))) {
+      assertEquals("χ1", result.name(0));
+      assertEquals(4.5, result.answer().sum() / result.info().scale());
+    }
+    MssOptions maximal = new MssOptions().scores(MssScores.named("gc")).scan(MssOptions.Scan.MAXIMAL);
+    try (MssResult result = Mss.solve(Support.CONTEXT, Values.letters("GGAAAC"), maximal)) {
+      assertEquals(2, result.countSegments(Listing.SEGMENTS));
+    }
+    Path table = Files.writeString(folder.resolve("m.txt"), "1 -9\n2 3\n");
+    try (MssResult result = Mss.solveFile(Support.CONTEXT, table, PLAIN)) {
+      assertEquals(5, result.answer().sum());
+    }
+    assertEquals(5, Mss.solveBlockFile(Support.CONTEXT, table, PLAIN).sum());
+  }
+}

@@ -1,0 +1,129 @@
+import static org.junit.jupiter.api.Assertions.*;
+
+import gpualgo.*;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class PsTest {
+  private static final String LABEL = "célula \uD83E\uDDEB";
+
+  private static PsModel built() {
+    PsModel model = PsModel.create();
+    model.setContext(Support.CONTEXT);
+    int cell = model.addMembrane(model.addSkin("1", Charge.NEUTRAL), LABEL, Charge.NEUTRAL);
+    model.addObjects(cell, Map.of("α", 3_000_000_000L));
+    model.addInput(LABEL, "split");
+    model.addEvolution(LABEL, Charge.NEUTRAL, "α", Map.of("β", 2));
+    model.addDivision(LABEL, Charge.NEUTRAL, "split", Charge.PLUS, "out", Charge.MINUS, "end");
+    model.addSendOut(LABEL, Charge.PLUS, "out", Charge.PLUS, "in");
+    model.addDissolution(LABEL, Charge.MINUS, "end", "yes");
+    model.addSendIn(LABEL, Charge.PLUS, "in", Charge.NEUTRAL, null);
+    model.addSendOut("1", Charge.NEUTRAL, "yes", Charge.NEUTRAL, "yes");
+    return model;
+  }
+
+  @Test
+  void stepsAndReadsEachConfiguration() {
+    try (PsModel model = built(); PsSystem system = PsSystem.start(model)) {
+      assertEquals(model.membranes(), system.configuration());
+      assertTrue(system.step());
+      var divided = system.membranes(1, 10);
+      assertEquals(new PsMembrane(1, 0, LABEL, Charge.PLUS, Map.of("β", 6_000_000_000L, "out", 1L)), divided.get(0));
+      assertEquals(2, divided.size());
+      assertTrue(system.step() && system.step());
+      assertFalse(system.step());
+      assertEquals(Map.of("yes", 1L), system.environment());
+      PsSystem.Summary end = system.summary();
+      assertEquals(new PsSystem.Summary(3, PsSystem.Stop.HALTED, PsSystem.Answer.YES, PsSystem.Verdict.RECOGNIZER, 2, 3,
+                       null, PsSystem.Policy.FIRST, 0, end.seconds(), Support.BACKEND),
+          end);
+    }
+  }
+
+  @Test
+  void tracesRulesByTheirPosition() {
+    try (PsModel model = built(); PsSystem system = PsSystem.start(model)) {
+      List<PsSystem.Step> steps = new ArrayList<>();
+      system.run(PsSystem.UNTIL_HALTED, steps::add);
+      assertEquals(new PsSystem.Step(1, Map.of(0, 3_000_000_000L, 1, 1L), 3, 12_000_000_002.0), steps.get(0));
+      assertEquals(3, steps.size());
+      assertEquals(Map.of("β", 2L), model.rule(0).products());
+      assertEquals(new PsRule(PsRule.Kind.DIVISION, LABEL, Charge.NEUTRAL, "split", Charge.PLUS, Map.of("out", 1L),
+                       Charge.MINUS, Map.of("end", 1L), "[split]'" + LABEL + " --> +[out] -[end]", null, 0),
+          model.rules().get(1));
+    }
+  }
+
+  @Test
+  void modelsAndCheckpointsSurviveFilesWithAnyName(@TempDir Path temporary) throws IOException {
+    Path folder = Files.createDirectory(temporary.resolve(LABEL));
+    try (PsModel model = built(); PsSystem system = PsSystem.start(model)) {
+      model.save(folder.resolve("m.xml"));
+      byte[] bytes = model.toBytes(PsModel.Format.XML);
+      assertArrayEquals(bytes, Files.readAllBytes(folder.resolve("m.xml")));
+      try (PsModel streamed = PsModel.parse(new ByteArrayInputStream(bytes)); PsModel copy = streamed.copy()) {
+        assertEquals(model.membranes(), copy.membranes());
+        assertEquals(List.of("1", LABEL), copy.labels());
+      }
+      Support.assertFails(Status.UNSUPPORTED, "3000000000 copies of \"α\"", () -> model.toBytes(PsModel.Format.BINARY));
+      Support.assertFails(Status.IO_ERROR, LABEL, () -> PsModel.load(folder.resolve("missing.pli")));
+      system.run(1);
+      system.save(folder.resolve("run"));
+      try (PsSystem resumed = PsSystem.resume(Support.CONTEXT, folder.resolve("run"))) {
+        assertEquals(system.run().steps(), resumed.run().steps());
+        assertEquals(system.configuration(), resumed.configuration());
+      }
+    }
+  }
+
+  @Test
+  void definitionsAndLimitsReachTheCompiler() {
+    Path queens = Path.of("../examples/models/queens.pli");
+    try (PsModel model = PsModel.load(Support.CONTEXT, queens, new PsLoadOptions().define("n", 3));
+        PsSystem system = PsSystem.start(Support.CONTEXT, model, new PsSystem.Options(PsSystem.Policy.FIRST, 0, 1))) {
+      assertEquals(513, system.run().peakMembranes());
+      assertEquals(Map.of("no", 1L), system.environment());
+    }
+    Context tight = Support.CONTEXT.withLimit(Limit.RULES, 10);
+    assertEquals(10, tight.limit(Limit.RULES));
+    Support.assertFails(Status.LIMIT_EXCEEDED, "'rules'", () -> PsModel.load(tight, queens, new PsLoadOptions()));
+    Support.assertFails(Status.BAD_INPUT, "<memory>:1:1: expected the header", () -> PsModel.parse("def"));
+  }
+
+  @Test
+  void randomRunsAreTalliedAndReproduced() {
+    try (PsModel model = Support.program("@mu = [a]'1; [a]'1 --> [] yes; [a]'1 --> [] no;")) {
+      PsModel.Tally tally = model.tally(1, 64, PsSystem.UNTIL_HALTED);
+      assertEquals(64, tally.yes().runs() + tally.no().runs());
+      try (PsSystem system = PsSystem.start(Support.CONTEXT, model, PsSystem.Options.random(tally.no().seed()))) {
+        assertEquals(PsSystem.Answer.NO, system.run().answer());
+        assertEquals(new PsSystem.Competition(1, 0, 1), system.summary().competition());
+      }
+    }
+  }
+
+  @Test
+  void formulasAreSolvedByTheirSystem() {
+    try (PsFormula parsed = PsFormula.parse(Support.CONTEXT, "p cnf 2 2\n1 2 0 -1 0\n");
+        PsFormula given = PsFormula.of(2, new int[] {1, 2}, new int[] {-1}); PsModel model = parsed.toModel();
+        PsSystem system = PsSystem.start(model)) {
+      assertTrue(Arrays.deepEquals(parsed.clauses().toArray(), given.clauses().toArray()));
+      system.run();
+      assertEquals(1, given.countSolutions(system));
+      assertArrayEquals(new int[][] {{-1, 2}}, given.solutions(system, 0, 10).toArray());
+    }
+    try (PsFormula queens = PsFormula.queens(4); PsModel model = queens.toModel();
+        PsSystem system = PsSystem.start(Support.CONTEXT, model, PsSystem.Options.FIRST)) {
+      system.run();
+      assertEquals(2, queens.solutions(system, 0, 10).size());
+    }
+  }
+}
