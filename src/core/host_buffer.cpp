@@ -14,15 +14,18 @@ constexpr int64_t kAddressSpace = int64_t{1} << 47;
 
 }  // namespace
 
+// Only a hint: huge pages make first touch several times cheaper.
+void advise_huge_pages(void* memory, int64_t bytes) {
+  if (bytes < 2 * kHugePage) return;
+  const auto address = reinterpret_cast<intptr_t>(memory);
+  const int64_t lead = round_up(address, kPage) - address;
+  madvise(static_cast<char*>(memory) + lead, static_cast<size_t>((bytes - lead) / kPage * kPage), MADV_HUGEPAGE);
+}
+
 void* allocate_aligned(int64_t bytes) {
   if (bytes > kAddressSpace) throw std::bad_alloc();
-  auto* memory = static_cast<char*>(::operator new(static_cast<size_t>(bytes), kCacheLine));
-  if (bytes >= 2 * kHugePage) {
-    // Only a hint: huge pages make first touch several times cheaper.
-    const auto address = reinterpret_cast<intptr_t>(memory);
-    const int64_t lead = round_up(address, kPage) - address;
-    madvise(memory + lead, static_cast<size_t>((bytes - lead) / kPage * kPage), MADV_HUGEPAGE);
-  }
+  void* const memory = ::operator new(static_cast<size_t>(bytes), kCacheLine);
+  advise_huge_pages(memory, bytes);
   return memory;
 }
 

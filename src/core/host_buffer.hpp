@@ -7,6 +7,7 @@
 #include <span>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 #include "core/arithmetic.hpp"
 
@@ -18,7 +19,16 @@ struct FreeAligned {
   void operator()(void* memory) const noexcept;
 };
 
+void advise_huge_pages(void* memory, int64_t bytes);
+
 }  // namespace detail
+
+// std::vector::reserve(), for vectors that may be so large that page faults would cost more than filling them.
+template <class T>
+void reserve_large(std::vector<T>& items, int64_t count) {
+  items.reserve(static_cast<size_t>(count));
+  detail::advise_huge_pages(items.data(), static_cast<int64_t>(items.capacity() * sizeof(T)));
+}
 
 template <class T>
   requires std::is_trivially_copyable_v<T>
