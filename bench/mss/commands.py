@@ -80,7 +80,9 @@ def islands(command: str, folder: Path) -> None:
         path = write(folder / "input", chromosome(250_000_000, shares))
         seconds, megabytes = measure(command, "mss", "islands", path)
         alone, _ = measure(command, "mss", "islands", path, "--threads", 1)
-        print(f"islands, 250 million bases, {name} GC: {seconds:.3f} s ({alone:.3f} s on one thread), {megabytes:.0f} MB")
+        print(
+            f"islands, 250 million bases, {name} GC: {seconds:.3f} s ({alone:.3f} s on one thread), {megabytes:.0f} MB"
+        )
         if shutil.which("seqtk"):
             theirs, megabytes = measure("seqtk", "gc", path)
             print(f"  seqtk gc: {theirs:.3f} s, {megabytes:.0f} MB; speed-up {theirs / seconds:.1f}")

@@ -38,8 +38,8 @@ inline void solve(const gpualgo_context_t* context, const void* values, int64_t 
 inline void solve_batch(const gpualgo_context_t* context, const int32_t* values, const std::vector<int64_t>& offsets,
                         const mss_options_t& options) {
   mss_result_t* result = nullptr;
-  check(mss_solve_batch(context, values, offsets.back(), GPUALGO_INT32, nullptr, offsets.data(), std::ssize(offsets) - 1,
-                        &options, &result));
+  check(mss_solve_batch(context, values, offsets.back(), GPUALGO_INT32, nullptr, offsets.data(),
+                        std::ssize(offsets) - 1, &options, &result));
   mss_result_destroy(result);
 }
 

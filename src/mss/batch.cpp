@@ -76,6 +76,7 @@ class BatchSolver {
     const int64_t tasks = std::ssize(edges) - 1;
     job.require_memory(out.bytes() + (end - first) * int64_t{sizeof(Answer)}, "the result");
     if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
+      if (out.answers.empty()) reserve_large(out.answers, std::ssize(offsets_) - 1);
       out.answers.resize(static_cast<size_t>(out.size() + end - first));
       Answer* const answers = out.answers.data() + out.size() - (end - first);
       parallel_for(job, engine_.workers, tasks, [&](int64_t task, int /*worker*/) {

@@ -132,7 +132,7 @@ mss_result solve_series_file(const Job& job, const std::string& path, const mss_
     return solve_array(input, peers, raw_layout(type, whole_elements(input, *input.size(), type)), options);
   }
 
-  DecimalList list(job, input.name());
+  DecimalList list(input);
   if (format.column != nullptr) {
     read_column(input, format.column, list);
   } else {
@@ -175,7 +175,7 @@ mss_block_t solve_block_file(const Job& job, const std::string& path, const mss_
   refuse_column(input, format);
   if (format.raw_type != 0) fail(GPUALGO_INVALID_ARGUMENT, "{}: a raw file has no shape; use .npy", input.name());
   if (!is_npy(input)) {
-    DecimalList list(job, input.name());
+    DecimalList list(input);
     const int64_t columns =
         read_loose_numbers(input, Arrangement::matrix, static_cast<char>(format.decimal_mark), list);
     const Shape shape{1, columns > 0 ? list.size() / columns : 0, columns};

@@ -37,8 +37,15 @@ ScoreTable::ScoreTable(const Scores& by_byte) : scores(by_byte) {
   for (size_t byte = 0; byte < scores.size(); ++byte) {
     low_bytes[byte] = static_cast<uint8_t>(scores[byte]);
     high_bytes[byte] = static_cast<uint8_t>(scores[byte] >> 8);
-    varied_rows |= static_cast<uint32_t>(scores[byte] != scores[0]) << (byte / 16);
-    fits_int16 &= scores[byte] == static_cast<int16_t>(scores[byte]);
+  }
+  // Without branches, since islands make a table for each of millions of records.
+  int32_t beyond_int16 = 0;
+  for (const int32_t score : scores) beyond_int16 |= score ^ static_cast<int16_t>(score);
+  fits_int16 = beyond_int16 == 0;
+  for (size_t row = 0; row < 16; ++row) {
+    int32_t differences = 0;
+    for (size_t column = 0; column < 16; ++column) differences |= scores[16 * row + column] ^ scores[0];
+    varied_rows |= static_cast<uint32_t>(differences != 0) << row;
   }
 }
 

@@ -1,8 +1,11 @@
 #include "mss/segments.hpp"
 
 #include <algorithm>
+#include <array>
 #include <iterator>
 #include <utility>
+
+#include "core/host_buffer.hpp"
 
 namespace gpualgo::mss {
 
@@ -16,6 +19,35 @@ int64_t Candidates::bytes() const {
   size_t total = open.size() * sizeof(Rise);
   for (const Segments& chunk : closed) total += chunk.size() * sizeof(Segment);
   return static_cast<int64_t>(total);
+}
+
+void CandidateFinder::scan(std::span<const int64_t> values) {
+  constexpr size_t kBatch = 512;
+  std::array<int64_t, kBatch + 2> positions;
+  std::array<int64_t, kBatch + 2> heights;
+  for (size_t first = 0; first < values.size(); first += kBatch) {
+    const auto batch = values.subspan(first, std::min(kBatch, values.size() - first));
+    // Only the points where the series turns matter, and finding them needs no branch. Even ones are valleys.
+    size_t turns = 0;
+    int64_t height = 0;
+    uint64_t magnitudes = 0;
+    bool rising = false;
+    for (int64_t i = 0; i < std::ssize(batch); ++i) {
+      positions[turns] = i;
+      heights[turns] = height;
+      turns += rising != (batch[i] > 0) ? 1 : 0;
+      rising = batch[i] > 0;
+      height = plus(height, batch[i]);
+      magnitudes |= static_cast<uint64_t>(batch[i] ^ (batch[i] >> 63));
+    }
+    if (magnitudes >= kFar<int64_t> / kBatch) {
+      for (const int64_t value : batch) skyline_.step(value);
+      continue;
+    }
+    positions[turns] = std::ssize(batch);
+    heights[turns] = height;
+    skyline_.follow(positions.data(), heights.data(), static_cast<int64_t>(turns) + 1);
+  }
 }
 
 Candidates CandidateFinder::finish() {
@@ -32,14 +64,14 @@ Segments settle(Candidates candidates, const Filter& filter) {
   };
   std::vector<Rise> stack;
   Skyline skyline(stack, keep, Setting{});
-  for (const Rise& rise : candidates.open) skyline.add(rise);
+  for (const Rise& rise : candidates.open) skyline.add(rise.low, rise.high, rise.start, rise.end);
   skyline.finish();
   if (candidates.closed.empty()) return grown;
 
   size_t most = grown.size();
   for (const Segments& chunk : candidates.closed) most += chunk.size();
   Segments all;
-  all.reserve(most);
+  reserve_large(all, static_cast<int64_t>(most));
   auto next = grown.begin();
   for (Segments& chunk : candidates.closed) {
     for (const Segment& segment : chunk) {

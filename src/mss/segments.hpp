@@ -30,6 +30,8 @@ class CandidateFinder {
   CandidateFinder& operator=(const CandidateFinder&) = delete;
 
   auto& skyline() { return skyline_; }
+  // As skyline().step() on each value does, but faster.
+  void scan(std::span<const int64_t> values);
   Candidates finish();
 
   void operator()(const Rise& rise, bool is_open) {

@@ -87,9 +87,19 @@ class Skyline {
 
   // Goes straight over values that no wanted segment touches.
   GPUALGO_HOST_DEVICE void move(int64_t length, Wide change) {
-    if (change > 0) add({height_, height_ + change, position_, position_ + length});
+    if (change > 0) add(height_, height_ + change, position_, position_ + length);
     height_ += change;
     position_ += length;
+  }
+
+  // Goes through valleys and peaks in turn, which are given relative to here.
+  void follow(const int64_t* positions, const int64_t* heights, int64_t count) {
+    for (int64_t peak = 1; peak < count; peak += 2) {
+      add(height_ + heights[peak - 1], height_ + heights[peak], position_ + positions[peak - 1],
+          position_ + positions[peak]);
+    }
+    height_ += heights[count - 1];
+    position_ += positions[count - 1];
   }
 
   // Goes over values that score too little on their own. A wanted segment can then start only at their last low point
@@ -106,19 +116,18 @@ class Skyline {
     move(outline.length - far, outline.total - far_height);
   }
 
-  GPUALGO_HOST_DEVICE void add(Rise rise) {
+  GPUALGO_HOST_DEVICE void add(Wide low, Wide high, int64_t start, int64_t end) {
     int64_t lower = size() - 1;
-    while (lower >= 0 && stack_[lower].low >= rise.low) lower = stack_[lower].lower;
-    while (lower >= 0 && stack_[lower].high < rise.high) {
+    while (lower >= 0 && stack_[lower].low >= low) lower = stack_[lower].lower;
+    while (lower >= 0 && stack_[lower].high < high) {
       const int64_t absorbed = lower;
-      rise.low = stack_[absorbed].low;
-      rise.start = stack_[absorbed].start;
+      low = stack_[absorbed].low;
+      start = stack_[absorbed].start;
       lower = stack_[absorbed].lower;
       stack_.resize(absorbed);
     }
     if (lower < 0) flush();
-    rise.lower = lower;
-    stack_.push_back(rise);
+    stack_.emplace_back(low, high, start, end, lower);
   }
 
   GPUALGO_HOST_DEVICE void finish() {

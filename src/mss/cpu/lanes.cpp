@@ -51,20 +51,37 @@ HWY_INLINE hn::Vec<D> load_spaced(D d, const hn::TFromD<D>* first, [[maybe_unuse
   }
 }
 
-// Calls lanes.append(vector) `steps` times; lane j sees values[j * run], values[j * run + 1] and so on.
+// So many short runs defeat the hardware's prefetcher, so what follows a block is asked for while it is walked.
+class Upcoming {
+ public:
+  explicit Upcoming(const Values& block)
+      : address_(reinterpret_cast<uintptr_t>(block.data) + block.bytes()), element_bytes_(block.element_bytes()) {}
+
+  // Stored elements are never wider than T, so a fixed number of requests covers them.
+  template <class T, int64_t kElements>
+  HWY_INLINE void fetch() {
+    constexpr int64_t kRequests = ceil_div(kElements * sizeof(T), 64);
+    for (int64_t i = 0; i < kRequests; ++i, address_ += kElements / kRequests * element_bytes_) {
+      __builtin_prefetch(reinterpret_cast<const void*>(address_));
+    }
+  }
+
+ private:
+  uintptr_t address_;
+  int64_t element_bytes_;
+};
+
+// Calls lanes.append(vector) `run` times; lane j sees values[j * run], values[j * run + 1] and so on.
 // Loading parts of a vector from different runs does half of the transposition without any shuffle.
 template <class T, class Lanes>
-HWY_INLINE void walk_runs(const T* values, [[maybe_unused]] int64_t run, int64_t steps, Lanes& lanes) {
+HWY_INLINE void walk_runs(const T* values, int64_t run, [[maybe_unused]] Upcoming upcoming, Lanes& lanes) {
   const Tag<T> d;
 #if HWY_TARGET == HWY_SCALAR
-  for (int64_t i = 0; i < steps; ++i) lanes.append(load_spaced(d, values + i, 0));
+  for (int64_t i = 0; i < run; ++i) lanes.append(load_spaced(d, values + i, 0));
 #else
   constexpr int64_t kSide = 16 / sizeof(T);
-  for (int64_t i = 0; i < steps; i += kSide) {
-    // So many short streams defeat the hardware's prefetcher, so the next block is asked for in order.
-    const uintptr_t ahead = reinterpret_cast<uintptr_t>(values) + (kBlockValues + i * kLanes<T>)*sizeof(T);
-    for (int64_t byte = 0; byte < 16 * kLanes<T>; byte += 64) __builtin_prefetch(reinterpret_cast<void*>(ahead + byte));
-
+  for (int64_t i = 0; i < run; i += kSide) {
+    upcoming.fetch<T, kSide * kLanes<T>>();
     const auto row0 = load_spaced(d, values + i, kSide * run);
     const auto row1 = load_spaced(d, values + i + run, kSide * run);
     if constexpr (kSide == 2) {
@@ -194,7 +211,7 @@ bool try_outline(const Values& block, Outline& whole) {
   alignas(64) std::array<T, kBlockValues> scratch;
   const int64_t run = run_length<T>(block);
   OutlineLanes<T> lanes;
-  walk_runs(units_of(block, scratch.data()), run, run, lanes);
+  walk_runs(units_of(block, scratch.data()), run, Upcoming(block), lanes);
   if (!lanes.is_exact()) return false;
 
   using Joined = BasicOutline<std::conditional_t<sizeof(T) == 4, int64_t, Wide>, int64_t>;
@@ -212,7 +229,7 @@ int try_runs(const Values& block, Summary* runs) {
   alignas(64) std::array<T, kBlockValues> scratch;
   const int64_t run = run_length<T>(block);
   SummaryLanes<T> lanes(hn::Set(Tag<T>(), static_cast<T>(run)));
-  walk_runs(units_of(block, scratch.data()), run, run, lanes);
+  walk_runs(units_of(block, scratch.data()), run, Upcoming(block), lanes);
   if (!lanes.outline.is_exact()) return 0;
   lanes.write(kLanes<T>, runs);
   if (run * kLanes<T> == block.count) return kLanes<T>;
@@ -238,7 +255,7 @@ int64_t try_records(const Values& values, std::span<const int64_t> offsets, Summ
   std::fill_n(scratch.data(), kLanes<T> * run, 0);
   for (int64_t j = 0; j < count; ++j) decode_into(values.part(offsets[j], lengths[j]), scratch.data() + j * run);
   SummaryLanes<T> lanes(hn::LoadU(Tag<T>(), lengths.data()));
-  walk_runs(scratch.data(), run, run, lanes);
+  walk_runs(scratch.data(), run, Upcoming(values.part(offsets[0], offsets[count] - offsets[0])), lanes);
   if (!lanes.outline.is_exact()) return 0;
   lanes.write(count, out);
   return count;
@@ -249,8 +266,8 @@ bool fits_int32(const Values& values) { return values.type != GPUALGO_INT64 && !
 Outline outline(const Values& values) {
   Outline whole;
   bool narrow = fits_int32(values);
-  for (int64_t first = 0; first < values.count; first += kBlockValues) {
-    const Values block = values.part(first, kBlockValues);
+  while (whole.length < values.count) {
+    const Values block = values.part(whole.length, narrow ? kBlockValues : kBlockValues / 2);
     if (block.count >= kFewestForLanes) {
       narrow = narrow && try_outline<int32_t>(block, whole);
       if (narrow || try_outline<int64_t>(block, whole)) continue;

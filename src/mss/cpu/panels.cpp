@@ -23,7 +23,7 @@ Sum best_sum_in_tile(const BandLayout& layout, const Tile& tile, const Sum* near
   const hn::CappedTag<Sum, kPanelEdges> d;
   using Vector = hn::Vec<decltype(d)>;
   constexpr int64_t kLanes = hn::MaxLanes(d);
-  constexpr int64_t kNearEdges = 4;
+  constexpr int64_t kNearEdges = kLanes * sizeof(Sum) == 64 ? 8 : 4;  // AVX-512 has twice the registers.
   constexpr Sum kLeast = std::numeric_limits<Sum>::min();
   const int64_t width = layout.width;
   const int64_t size = layout.panel_size();
@@ -40,14 +40,14 @@ Sum best_sum_in_tile(const BandLayout& layout, const Tile& tile, const Sum* near
       bests.fill(hn::Set(d, kLeast));
       for (int64_t at = 0; at < size; at += width) {
         const Vector fars = hn::LoadU(d, far + at + f);
-#pragma GCC unroll 4
+#pragma GCC unroll 8
         for (int64_t k = 0; k < kNearEdges; ++k) {
           const Vector sums = hn::Add(gains[k], hn::Sub(fars, hn::Set(d, near[at + n + k])));
           bests[k] = hn::Max(bests[k], sums);
           gains[k] = hn::Max(sums, hn::Zero(d));
         }
       }
-#pragma GCC unroll 4
+#pragma GCC unroll 8
       for (int64_t k = 0; k < kNearEdges; ++k) {
         // Only lanes [from, to) hold bands.
         const int64_t from = std::max<int64_t>(0, first_near + n + k + 1 - first_far - f);

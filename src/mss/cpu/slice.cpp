@@ -183,7 +183,7 @@ class CpuSlice final : public Slice {
   void scan_values(const Values& block, CandidateFinder& finder) const {
     std::array<int64_t, kBlockValues> units;
     kernels_.decode(block, units.data());
-    for (int64_t i = 0; i < block.count; ++i) finder.skyline().step(units[i]);
+    finder.scan(std::span(units).first(block.count));
   }
 
   const Job& job_;

@@ -8,6 +8,7 @@
 
 #include "core/arithmetic.hpp"
 #include "core/formats/delimited.hpp"
+#include "core/host_buffer.hpp"
 #include "mss/summary.hpp"
 
 namespace gpualgo::mss {
@@ -16,11 +17,7 @@ namespace {
 constexpr int kLargestExponent = 400;  // Beyond that of any double.
 constexpr int kMostPlaces = 308;       // So that the scale is a double.
 
-constexpr auto kPowersOfTen = [] {
-  std::array<uint64_t, 20> powers{1};
-  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
-  return powers;
-}();
+constexpr int64_t kBytesPerNumber = sizeof(int64_t) + sizeof(int16_t);
 
 bool take(std::string_view& text, std::string_view prefix) {
   if (!text.starts_with(prefix)) return false;
@@ -93,7 +90,7 @@ std::optional<Decimal> parse_decimal(std::string_view text, char decimal_mark) {
     exponent += sign * written;
   }
   if (!has_digits || !text.empty()) return std::nullopt;
-  for (; digits != 0 && digits % 10 == 0 && exponent < 0; digits /= 10) ++exponent;
+
   number.digits = static_cast<int64_t>(negative ? 0 - digits : digits);
   number.exponent =
       digits == 0 ? 0 : static_cast<int>(std::clamp<int64_t>(exponent, -kLargestExponent, kLargestExponent));
@@ -113,37 +110,37 @@ Decimal require_decimal(std::string_view text, char decimal_mark, const Place& p
   return *number;
 }
 
-void DecimalList::grow() {
-  const int64_t capacity = std::max<int64_t>(2 * size(), 64);
-  job_.require_memory(capacity * int64_t{sizeof(int64_t) + sizeof(int16_t)},
-                      formatted("{}: reading the numbers", file_));
-  digits_.reserve(static_cast<size_t>(capacity));
+DecimalList::DecimalList(const Input& input) : job_(input.job()), file_(input.name()) {
+  // Pages that are never touched cost nothing, and room for a likely count saves copying the list as it grows.
+  constexpr int64_t kMostReservedUnseen = 1 << 26;
+  reserve_large(digits_,
+                std::min({input.size().value_or(0) / 2, job_.memory_limit() / kBytesPerNumber, kMostReservedUnseen}));
 }
 
-void DecimalList::add(const Decimal& number) {
-  if (!number.is_integer) {
-    exponents_.resize(digits_.size());
-    exponents_.push_back(static_cast<int16_t>(number.exponent));
-    truncated_ = truncated_ || number.truncated;
-  }
-  add(number.digits);
+void DecimalList::grow() {
+  const int64_t capacity = std::max<int64_t>(2 * size(), 64);
+  job_.require_memory(capacity * kBytesPerNumber, formatted("{}: reading the numbers", file_));
+  reserve_large(digits_, capacity);
 }
 
 int DecimalList::finest_places() const {
   // By exponent, so that few powers are needed: the sum of the positive digits, and the largest magnitude.
   std::vector<std::pair<double, uint64_t>> bins(2 * kLargestExponent + 1);
+  int places = 0;
   for (size_t i = 0; i < digits_.size(); ++i) {
+    int needed = -exponents_[i];
+    for (int64_t digits = digits_[i]; needed > places && digits % 10 == 0; digits /= 10) --needed;
+    places = std::max(places, needed);
     auto& [positive, largest] = bins[exponents_[i] + kLargestExponent];
     positive += static_cast<double>(std::max<int64_t>(digits_[i], 0));
     largest = std::max(largest, magnitude_of(digits_[i]));
   }
-  int places = 0;
   long double greatest_sum = 0;
   long double greatest_value = 0;
   for (int exponent = -kLargestExponent; exponent <= kLargestExponent; ++exponent) {
     const auto [positive, largest] = bins[exponent + kLargestExponent];
     if (largest == 0) continue;
-    places = std::max(places, -exponent);
+
     greatest_sum += positive * std::pow(10.0L, exponent);
     greatest_value = std::max(greatest_value, static_cast<long double>(largest) * std::pow(10.0L, exponent));
   }

@@ -1,14 +1,23 @@
 // Decimal numbers in text, brought to one power-of-ten scale without passing through binary floating point.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-#include "core/job.hpp"
+#include "core/input.hpp"
 
 namespace gpualgo::mss {
+
+inline constexpr auto kPowersOfTen = [] {
+  std::array<uint64_t, 20> powers{1};
+  for (size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
 
 // digits * 10^exponent.
 struct Decimal {
@@ -17,6 +26,24 @@ struct Decimal {
   bool is_integer = true;  // As written: without a decimal mark or an exponent.
   bool truncated = false;  // Digits were dropped that 64 bits could not hold.
 };
+
+// Reads digits onto the end of `digits`, which may wrap. Eight bytes must be readable beyond the first other byte.
+// Taking eight at once avoids a mispredicted branch at the end of every number.
+inline const char* take_digits(const char* text, uint64_t& digits) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  for (int count = 8; count == 8; text += count) {
+    uint64_t bytes = 0;
+    std::memcpy(&bytes, text, sizeof bytes);
+    bytes ^= kOnes * '0';
+    count = std::countr_zero(((bytes + kOnes * 0x76) | bytes) & kOnes * 0x80) / 8;
+    if (count == 0) break;
+    bytes <<= 64 - 8 * count;
+    bytes = (bytes * 10 + (bytes >> 8)) & 0x00FF00FF00FF00FF;
+    bytes = (bytes * 100 + (bytes >> 16)) & 0x0000FFFF0000FFFF;
+    digits = digits * kPowersOfTen[count] + ((bytes * 10000 + (bytes >> 32)) & 0xFFFFFFFF);
+  }
+  return text;
+}
 
 // Nothing unless all of `text` is a finite number. It may be quoted, and its sign may be U+2212.
 std::optional<Decimal> parse_decimal(std::string_view text, char decimal_mark = '.');
@@ -32,7 +59,8 @@ struct ScaledNumbers {
 
 class DecimalList {
  public:
-  DecimalList(const Job& job, std::string_view file) : job_(job), file_(file) {}
+  // For the numbers of this input.
+  explicit DecimalList(const Input& input);
 
   int64_t size() const { return std::ssize(digits_); }
 
@@ -40,7 +68,14 @@ class DecimalList {
     if (digits_.size() == digits_.capacity()) grow();
     digits_.push_back(integer);
   }
-  void add(const Decimal& number);
+  void add(const Decimal& number) {
+    if (!number.is_integer) {
+      if (exponents_.size() < digits_.size()) exponents_.resize(digits_.size());
+      exponents_.push_back(static_cast<int16_t>(number.exponent));
+      truncated_ = truncated_ || number.truncated;
+    }
+    add(number.digits);
+  }
 
   // Integers stay as they are. Otherwise `scale` is a power of ten, or 0 for the least that loses nothing, or failing
   // that, the greatest at which no sum can overflow.

@@ -81,7 +81,9 @@ class LooseReader {
       if (!more) buffer_ += '\n';
       size_t whole_words = buffer_.size();
       while (whole_words > 0 && kind_at(whole_words - 1) == Kind::word) --whole_words;
+      buffer_.append(sizeof(uint64_t), ' ');  // For take_digits().
       scan(whole_words);
+      buffer_.resize(buffer_.size() - sizeof(uint64_t));
       const bool long_comment = buffer_.size() - whole_words > kLongestError && buffer_[whole_words] == '#';
       in_comment_ = in_comment_ || long_comment;
       if (in_comment_) whole_words = buffer_.size();
@@ -114,25 +116,35 @@ class LooseReader {
     }
   }
 
-  size_t read_word(size_t start) {
-    // Most words are short integers.
-    constexpr size_t kSafeDigits = 18;
-    const bool negative = buffer_[start] == '-';
-    const size_t first_digit = start + (negative ? 1 : 0);
-    size_t end = first_digit;
+  // Most words are a few digits, perhaps with a sign and a decimal mark. Returns where the word ends if this is one.
+  std::optional<size_t> read_plain_number(size_t start) {
+    constexpr int64_t kSafeDigits = 18;
+    const int64_t negative = buffer_[start] == '-' ? 1 : 0;
+    const char* const first = buffer_.data() + start + negative;
     uint64_t digits = 0;
-    for (; is_digit(buffer_[end]); ++end) digits = 10 * digits + static_cast<uint64_t>(buffer_[end] - '0');
-    const bool is_plain = kind_at(end) != Kind::word && end > first_digit && end - first_digit <= kSafeDigits;
-    while (kind_at(end) == Kind::word) ++end;
-    const std::string_view word = std::string_view(buffer_).substr(start, end - start);
-    if (is_plain) {
-      out_.add(negative ? -static_cast<int64_t>(digits) : static_cast<int64_t>(digits));
-    } else if (starts_comment(word)) {
-      in_comment_ = true;
-      return end;
-    } else if (is_title_word(word, start)) {
-      return end;
+    const char* const whole_end = take_digits(first, digits);
+    const bool is_integer = *whole_end != mark_;
+    const char* const last = is_integer ? whole_end : take_digits(whole_end + 1, digits);
+    const auto end = static_cast<size_t>(last - buffer_.data());
+    if (kind_at(end) == Kind::word || whole_end == first || last - first > kSafeDigits) return std::nullopt;
+    const int64_t value = static_cast<int64_t>(digits) * (1 - 2 * negative);
+    if (is_integer) {
+      out_.add(value);
     } else {
+      commas_.see_point();
+      out_.add({value, static_cast<int>(whole_end + 1 - last), false});
+    }
+    return end;
+  }
+
+  size_t read_word(size_t start) {
+    const std::optional<size_t> plain_end = read_plain_number(start);
+    size_t end = plain_end.value_or(start);
+    while (kind_at(end) == Kind::word) ++end;
+    const std::string_view word(buffer_.data() + start, end - start);
+    if (!plain_end) {
+      in_comment_ = starts_comment(word);
+      if (in_comment_ || is_title_word(word, start)) return end;
       const Decimal number = require_decimal(word, mark_, place(start));
       if (!number.is_integer) commas_.see_point();
       out_.add(number);

@@ -28,7 +28,7 @@ struct Entry {
 
 class ScoreReader {
  public:
-  explicit ScoreReader(Input& input) : input_(input), lines_(input), numbers_(input.job(), input.name()) {}
+  explicit ScoreReader(Input& input) : input_(input), lines_(input), numbers_(input) {}
 
   ScaledScores read() {
     while (const std::optional<std::string_view> line = lines_.next()) read_line(*line);
