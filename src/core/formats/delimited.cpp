@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <map>
+#include <set>
 #include <tuple>
 
 namespace gpualgo {
@@ -21,6 +23,11 @@ bool is_blank(char c) { return c == ' ' || c == '\t'; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_number(std::string_view text) { return parse_real<double>(text, '.') || parse_real<double>(text, ','); }
 bool holds(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
+
+// Nearly every field starts and ends with plain ASCII, and needs no second look.
+bool is_trimmed(std::string_view text) {
+  return static_cast<signed char>(text.front()) > ' ' && static_cast<signed char>(text.back()) > ' ';
+}
 
 // "1,234" is a thousand and more to some, and little more than one to others.
 bool could_group_thousands(std::string_view text) {
@@ -59,9 +66,7 @@ bool split(std::string_view line, char separator, std::vector<std::string_view>&
     while (at < end && *at != separator && *at != twin) ++at;
     std::string_view field(start, static_cast<size_t>(at - start));
     if (quoted) field = std::string_view(unescaped.append(field)).substr(quoted_from);
-    // Nearly every field starts and ends with plain ASCII, and needs no second look.
-    const auto is_plain = [](char c) { return static_cast<signed char>(c) > ' '; };
-    if (!field.empty() && !(is_plain(field.front()) && is_plain(field.back()))) field = trim_blanks(field);
+    if (!field.empty() && !is_trimmed(field)) field = trim_blanks(field);
     fields.emplace_back(field.data(), field.size());
     if (at == end) return true;
   }
@@ -137,7 +142,8 @@ int64_t find_column(std::string_view wanted, std::span<const std::string> titles
        choices.empty() ? "" : "or ", columns);
 }
 
-DelimitedReader::DelimitedReader(Input& input, TitleRow title_row) : input_(input), lines_(input) {
+DelimitedReader::DelimitedReader(Input& input, TitleRow title_row, std::span<const std::string> known_titles)
+    : input_(input), lines_(input) {
   for (size_t bytes = 0, filled = 0; filled < kFewestSampleLines || (filled < kSampleLines && bytes < kSampleBytes);) {
     const std::optional<std::string_view> line = lines_.next();
     if (!line) break;
@@ -150,10 +156,11 @@ DelimitedReader::DelimitedReader(Input& input, TitleRow title_row) : input_(inpu
     if (bytes > 64 * kSampleBytes) break;
   }
   choose_separator();
-  while (!early_lines_.empty() && read_record()) early_records_.push_back({{fields_.begin(), fields_.end()}, line_});
+  while (!early_lines_.empty() && read_record(next_line()))
+    early_records_.push_back({{fields_.begin(), fields_.end()}, line_});
   if (early_records_.empty()) return;
   measure_columns();
-  take_titles(title_row);
+  take_titles(title_row, known_titles);
   choose_decimal_mark();
 }
 
@@ -165,24 +172,25 @@ std::optional<std::string_view> DelimitedReader::next_line() {
   return held_line_;
 }
 
-bool DelimitedReader::read_record() {
-  do {
-    std::optional<std::string_view> line = next_line();
-    if (!line) return false;
+// Reads the record that starts with `line`, or the next one that is not blank.
+bool DelimitedReader::read_record(std::optional<std::string_view> line) {
+  for (; line; line = next_line()) {
     line_ = lines_taken_;
-    if (split(*line, separator_, fields_, unescaped_)) continue;
-    // Only a line that holds a quote can close the field, so others cost no second pass.
-    const Place opening = place(std::ssize(fields_));
-    const size_t first_bytes = joined_lines_.assign(*line).size();
-    do {
-      line = next_line();
-      if (!line) fail_at(opening, GPUALGO_BAD_INPUT, "this quote is never closed");
-      joined_lines_.append("\n").append(*line);
-      input_.job().require_within(GPUALGO_LIMIT_NAME_BYTES, static_cast<int64_t>(joined_lines_.size() - first_bytes),
-                                  opening);
-    } while (!holds(*line, '"') || !split(joined_lines_, separator_, fields_, unescaped_));
-  } while (width_without_padding(fields_) == 0);
-  return true;
+    if (!split(*line, separator_, fields_, unescaped_)) {
+      // Only a line that holds a quote can close the field, so others cost no second pass.
+      const Place opening = place(std::ssize(fields_));
+      const size_t first_bytes = joined_lines_.assign(*line).size();
+      do {
+        line = next_line();
+        if (!line) fail_at(opening, GPUALGO_BAD_INPUT, "this quote is never closed");
+        joined_lines_.append("\n").append(*line);
+        input_.job().require_within(GPUALGO_LIMIT_NAME_BYTES, static_cast<int64_t>(joined_lines_.size() - first_bytes),
+                                    opening);
+      } while (!holds(*line, '"') || !split(joined_lines_, separator_, fields_, unescaped_));
+    }
+    if (width_without_padding(fields_) > 0) return true;
+  }
+  return false;
 }
 
 // Of the separators that most lines hold, the one that yields most numbers; the earlier among equals.
@@ -261,14 +269,34 @@ bool DelimitedReader::first_record_is_unique() const {
   return others_repeat;
 }
 
-void DelimitedReader::take_titles(TitleRow title_row) {
+// pandas titles unnamed columns 0, 1, 2 and so on. Above fractions that is hardly data, but it could be.
+void DelimitedReader::refuse_numbered_columns() const {
+  constexpr size_t kFewestNumbered = 3;
+  const Record& first = early_records_.front();
+  const size_t start = first.fields[0].empty() ? 1 : 0;
+  size_t end = start;
+  while (end < first.fields.size() && first.fields[end] == std::to_string(end - start)) ++end;
+  const auto is_text = [](const std::string& field) { return !is_number(field); };
+  if (end - start < kFewestNumbered || !std::all_of(first.fields.begin() + end, first.fields.end(), is_text)) return;
+  const auto has_fraction = [](const Record& record) {
+    return std::ranges::any_of(record.fields, [](const std::string& field) {
+      return is_number(field) && field.find_first_of(".,") != std::string::npos;
+    });
+  };
+  if (std::ranges::none_of(early_records_, has_fraction)) return;
+  fail_at(
+      {input_.name(), first.line}, GPUALGO_BAD_INPUT,
+      "this row counts from 0, so it may be column titles or data; name the columns, or give knn --titles yes or no");
+}
+
+void DelimitedReader::take_titles(TitleRow title_row, std::span<const std::string> known_titles) {
   const auto is_full = [&](const Record& record) { return width_without_padding(record.fields) == numeric_.size(); };
   const auto take_first = [&] {
     titles_ = std::move(early_records_.front().fields);
     titles_.resize(numeric_.size());
     early_records_.pop_front();
   };
-  const bool has_numbers = std::ranges::find(numeric_, true) != numeric_.end();
+  const bool has_numbers = std::ranges::find(numeric_, 1) != numeric_.end();
   while (!early_records_.empty() && !holds_data(early_records_.front())) {
     if (!is_full(early_records_.front())) {
       early_records_.pop_front();  // A caption.
@@ -281,7 +309,15 @@ void DelimitedReader::take_titles(TitleRow title_row) {
     }
   }
   if (!titles_.empty() || early_records_.empty() || title_row == TitleRow::absent) return;
-  if (title_row == TitleRow::present || (!has_numbers && first_record_is_unique())) take_first();
+  const std::set<std::string_view> known(known_titles.begin(), known_titles.end());
+  const std::vector<std::string>& first = early_records_.front().fields;
+  const auto is_known = [&](const std::string& field) { return !field.empty() && known.contains(field); };
+  const bool repeats_known = !known.empty() && 2 * std::ranges::count_if(first, is_known) > std::ssize(numeric_);
+  if (title_row == TitleRow::present || repeats_known || (known.empty() && !has_numbers && first_record_is_unique())) {
+    take_first();
+  } else {
+    refuse_numbered_columns();
+  }
 }
 
 void DelimitedReader::choose_decimal_mark() {
@@ -302,9 +338,52 @@ bool DelimitedReader::next() {
     early_records_.pop_front();
     fields_.assign(held_record_.fields.begin(), held_record_.fields.end());
     line_ = held_record_.line;
-  } else if (!read_record()) {
+  } else if (!read_record(next_line())) {
     return false;
   }
+  return check_width();
+}
+
+// False if the line is anything but one bare or simply quoted field for each column.
+template <class Real>
+bool DelimitedReader::split_plain(std::string_view line, std::span<Real> numbers) {
+  const char separator = separator_;
+  const char mark = decimal_mark_ != 0 && decimal_mark_ != separator ? decimal_mark_ : '\n';
+  const fast_float::parse_options options(fast_float::chars_format::general, mark);
+  const char* const end = line.data() + line.size();
+  const char* at = line.data();
+  fields_.resize(numbers.size());
+  for (size_t column = 0;; ++column, ++at) {
+    const char* start = at;
+    if (numeric_[column] != 0) at = fast_float::from_chars_advanced(at, end, numbers[column], options).ptr;
+    if (at != start && (at == end || *at == separator)) {
+      fields_[column] = {start, at};
+    } else {
+      numbers[column] = std::numeric_limits<Real>::quiet_NaN();
+      const bool quoted = start < end && *start == '"';
+      start += quoted ? 1 : 0;
+      at = std::find(start, end, quoted ? '"' : separator);
+      const std::string_view text = fields_[column] = {start, at};
+      if (quoted && (at++ == end || (at != end && *at != separator))) return false;
+      if (text.empty() ? column == 0 || separator == kBlanks : !is_trimmed(text) || holds(text, '\t')) return false;
+    }
+    if (at == end || column + 1 == numbers.size()) return at == end && column + 1 == numbers.size();
+  }
+}
+
+template <class Real>
+bool DelimitedReader::next(std::span<Real> numbers) {
+  const bool early = !early_records_.empty();
+  const std::optional<std::string_view> line = early ? std::nullopt : next_line();
+  line_ = lines_taken_;
+  if (line && split_plain(*line, numbers)) return true;
+  std::ranges::fill(numbers, std::numeric_limits<Real>::quiet_NaN());
+  return early ? next() : read_record(line) && check_width();
+}
+template bool DelimitedReader::next(std::span<float>);
+template bool DelimitedReader::next(std::span<double>);
+
+bool DelimitedReader::check_width() const {
   const size_t width = numeric_.size();
   if (fields_.size() < width || (fields_.size() > width && width_without_padding(fields_) > width)) {
     const size_t found = fields_.size() < width ? fields_.size() : width_without_padding(fields_);

@@ -35,17 +35,23 @@ enum class TitleRow { detect, present, absent };
 
 class DelimitedReader {
  public:
-  explicit DelimitedReader(Input& input, TitleRow title_row = TitleRow::detect);
+  // `known_titles` are those of a file that this one should resemble. They settle what text alone leaves open.
+  explicit DelimitedReader(Input& input, TitleRow title_row = TitleRow::detect,
+                           std::span<const std::string> known_titles = {});
 
   // 0 only if the file has no records at all.
   int64_t columns() const { return std::ssize(numeric_); }
   // One for each column, or none.
   const std::vector<std::string>& titles() const { return titles_; }
   // Whether at least half of the column's first values are numbers.
-  bool looks_numeric(int64_t column) const { return numeric_[static_cast<size_t>(column)]; }
+  bool looks_numeric(int64_t column) const { return numeric_[static_cast<size_t>(column)] != 0; }
 
   // Moves to the next data record; false at the end. Fails unless the record has columns() fields.
   bool next();
+  // The same, and several times faster where most numbers are wanted: it parses them as it finds the fields.
+  // Each column's entry of `numbers` is then its number<Real>(), or NaN if that is still to be asked.
+  template <class Real>
+  bool next(std::span<Real> numbers);
   // Without quotes and outer blanks; valid until next().
   std::string_view field(int64_t column) const { return fields_[static_cast<size_t>(column)]; }
   // The record's line, and the column counted from 1.
@@ -66,10 +72,14 @@ class DelimitedReader {
   };
 
   std::optional<std::string_view> next_line();
-  bool read_record();
+  bool read_record(std::optional<std::string_view> line);
+  bool check_width() const;
+  template <class Real>
+  bool split_plain(std::string_view line, std::span<Real> numbers);
   void choose_separator();
   void measure_columns();
-  void take_titles(TitleRow title_row);
+  void take_titles(TitleRow title_row, std::span<const std::string> known_titles);
+  void refuse_numbered_columns() const;
   bool holds_data(const Record& record) const;
   bool first_record_is_unique() const;
   void choose_decimal_mark();
@@ -83,7 +93,7 @@ class DelimitedReader {
 
   char separator_ = ',';
   char decimal_mark_ = 0;  // 0 until a number shows it.
-  std::vector<bool> numeric_;
+  std::vector<uint8_t> numeric_;
   std::vector<std::string> titles_;
 
   int64_t line_ = 0;

@@ -114,14 +114,29 @@ Table finish_table(const Input& source, const ReadOptions& options, const Slices
 }
 
 // Each vector is its width as a 32-bit integer, then that many float32 values.
-void read_vector(Input& input, int32_t width, void* row) {
-  int32_t declared = 0;
-  input.read_exactly(&declared, sizeof declared, "a vector's width");
-  if (declared != width) {
-    fail_at({input.name()}, GPUALGO_BAD_INPUT, "byte {}: this vector has {} values, but the first has {}",
-            input.position() - 4, declared, width);
+// Calls use(values) for each of the next `most`, or until the input ends.
+template <class Use>
+void read_vectors(Input& input, int32_t width, int64_t most, Use use) {
+  const int64_t vector_bytes = 4 * (int64_t{width} + 1);
+  const int64_t at_once = std::min(most, rows_per_task(width));
+  require_table_bytes(input.job(), vector_bytes - 4, {input.name()});
+  HostBuffer<char> buffer(at_once * vector_bytes);
+  for (int64_t bytes = 1; most > 0 && bytes > 0; most -= bytes / vector_bytes) {
+    const int64_t start = input.position();
+    bytes = static_cast<int64_t>(input.read(buffer.span().first(std::min(most, at_once) * vector_bytes)));
+    for (int64_t at = 0; at < bytes; at += vector_bytes) {
+      int32_t declared = width;
+      if (at + 4 <= bytes) std::memcpy(&declared, &buffer[at], 4);
+      if (declared != width) {
+        fail_at({input.name()}, GPUALGO_BAD_INPUT, "byte {}: this vector has {} values, but the first has {}",
+                start + at, declared, width);
+      }
+      if (at + vector_bytes > bytes) {
+        fail_at({input.name()}, GPUALGO_BAD_INPUT, "byte {}: the file ends inside a vector", start + bytes);
+      }
+      use(&buffer[at + 4]);
+    }
   }
-  input.read_exactly(row, int64_t{4} * width, "a vector");
 }
 
 }  // namespace
@@ -148,7 +163,10 @@ Table read_fvecs(Input& input, const ReadOptions& options) {
   check_array(input, options, 1, width);
   if (!input.size()) {
     GrowingMatrix rows(input.job(), width, GPUALGO_FLOAT32);
-    for (; !input.peek(1).empty(); rows.keep_row()) read_vector(input, width, rows.next_row({input.name()}));
+    read_vectors(input, width, kInt64Max, [&](const char* vector) {
+      std::memcpy(rows.next_row({input.name()}), vector, vector_bytes - 4);
+      rows.keep_row();
+    });
     const Slices slices = options.slices(input.job(), rows.rows());
     return finish_table(input, options, slices, rows.take(slices.first(), slices.count()));
   }
@@ -156,7 +174,10 @@ Table read_fvecs(Input& input, const ReadOptions& options) {
   const Slices slices = options.slices(input.job(), ceil_div(*input.size(), vector_bytes));
   Matrix values = allocate_rows(input.job(), slices.count(), width, GPUALGO_FLOAT32, input.name());
   if (slices.count() > 0) input.skip(slices.first() * vector_bytes, "a vector");
-  for (int64_t row = 0; row < slices.count(); ++row) read_vector(input, width, values.row_start(row));
+  int64_t row = 0;
+  read_vectors(input, width, slices.count(),
+               [&](const char* vector) { std::memcpy(values.row_start(row++), vector, vector_bytes - 4); });
+  if (row < slices.count()) fail_at({input.name()}, GPUALGO_IO_ERROR, "the file shrank while it was being read");
   return finish_table(input, options, slices, std::move(values));
 }
 

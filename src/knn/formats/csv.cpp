@@ -7,11 +7,16 @@
 namespace gpualgo::knn {
 namespace {
 
+template <class Parsed>
 struct CsvRecord {
   DelimitedReader& reader;
+  std::vector<Parsed> numbers = std::vector<Parsed>(reader.columns());
+
+  bool next() { return reader.next(std::span(numbers)); }
 
   template <class Real>
   std::optional<Real> number(int64_t column) const {
+    if (std::is_same_v<Real, Parsed> && !std::isnan(numbers[column])) return numbers[column];
     return reader.number<Real>(column);
   }
   bool is_missing(int64_t column) const { return is_missing_marker(reader.field(column)); }
@@ -84,7 +89,12 @@ Table read_csv(Input& input, const ReadOptions& options) {
   const TitleRow title_row = options.titles == KNN_TITLES_PRESENT  ? TitleRow::present
                              : options.titles == KNN_TITLES_ABSENT ? TitleRow::absent
                                                                    : TitleRow::detect;
-  DelimitedReader reader(input, title_row);
+  std::vector<std::string> known_titles;
+  if (options.training != nullptr && !options.training->schema.features.empty()) {
+    for (const Feature& feature : options.training->schema.features) known_titles.push_back(feature.name);
+    known_titles.push_back(options.training->schema.label_name);
+  }
+  DelimitedReader reader(input, title_row, known_titles);
   if (reader.columns() == 0) fail_at({input.name()}, GPUALGO_BAD_INPUT, "the file has no rows of data");
   std::vector<Column> columns(reader.columns());
   for (int64_t i = 0; i < reader.columns(); ++i) {
@@ -95,9 +105,16 @@ Table read_csv(Input& input, const ReadOptions& options) {
   NumbersInDisguise disguised(builder.schema(), options.training != nullptr
                                                     ? std::vector<bool>(columns.size(), true)
                                                     : find_columns(options.nominal_columns, columns, input.name()));
-  for (CsvRecord record{reader}; reader.next();) {
-    disguised.observe(reader);
-    builder.add(record);
+  const auto add_records = [&](auto record) {
+    while (record.next()) {
+      disguised.observe(reader);
+      builder.add(record);
+    }
+  };
+  if (options.float32) {
+    add_records(CsvRecord<float>{reader});
+  } else {
+    add_records(CsvRecord<double>{reader});
   }
   disguised.refuse_any();
   return builder.finish();
