@@ -2,6 +2,13 @@ target_sources(gpualgo_objects PRIVATE
   backend.cpp backend_choice.cpp embedding.cpp evaluation.cpp matrix.cpp model.cpp model_file.cpp reference.cpp
   search.cpp table.cpp transform.cpp voting.cpp
   cpu/exhaustive.cpp cpu/lattice.cpp cpu/lattice_scan.cpp cpu/searcher.cpp cpu/tasks.cpp cpu/tree.cpp
+  cuda/plan.cpp
   formats/arff.cpp formats/arrays.cpp formats/columns.cpp formats/csv.cpp formats/names.cpp formats/read.cpp
   formats/table_builder.cpp
   ../capi/knn_data.cpp ../capi/knn_queries.cpp)
+if(GPUALGO_CUDA)
+  target_sources(gpualgo_objects PRIVATE
+    cuda/exact.cu cuda/half_filter.cu cuda/mappings.cu cuda/packing.cu cuda/searcher.cpp cuda/shard.cpp)
+else()
+  target_sources(gpualgo_objects PRIVATE cuda/unbuilt.cpp)
+endif()

@@ -11,6 +11,7 @@ namespace {
 
 constexpr int64_t kSampleRows = 1024;
 constexpr int64_t kSampleRowsPerExtreme = 400;
+constexpr int64_t kSampleRowsPerTail = 16;
 constexpr double kLeastReach = 1e-100;
 
 // The greatest sum of squares, or infinity if some row is not admitted.
@@ -31,14 +32,9 @@ double greatest_squares(const Job& job, const Space& space, const Embedding& emb
   return std::ranges::max(greatest);
 }
 
-double nth_least(std::vector<double>& values, int64_t n) {
-  std::ranges::nth_element(values, values.begin() + n);
-  return values[n];
-}
-
 template <class Real>
 void measure_sample(const Job& job, const Real* values, const MatrixView& rows, Frame& frame) {
-  const int64_t count = std::min(rows.rows, kSampleRows);
+  const int64_t count = std::min(rows.rows, std::clamp(rows.rows / 16, kSampleRows / 8, kSampleRows));
   const Scatter scatter = Scatter::over(rows.rows);
   std::vector<const Real*> sample(count);
   std::vector<double> factors(count);
@@ -50,20 +46,38 @@ void measure_sample(const Job& job, const Real* values, const MatrixView& rows, 
     column[i] = std::sqrt(squares) * factors[i];
   }
   if (frame.embedding.metric == KNN_METRIC_INNER_PRODUCT) {
-    frame.embedding.query_length = std::max(nth_least(column, count / 2), 1e-3);
+    std::ranges::sort(column);
+    frame.embedding.query_length = std::max(column[count / 2], 1e-3);
   }
+  struct Ranges {
+    double outer_low, low, high, outer_high;
+  };
+  std::vector<Ranges> ranges;
+  double widest_bulk = 0;
   const int64_t extremes = count / kSampleRowsPerExtreme;
-  double widest = 0;
+  const int64_t tail = count / kSampleRowsPerTail;
   for (int64_t j = 0; j < rows.width; ++j) {
     job.poll();
     for (int64_t i = 0; i < count; ++i) column[i] = sample[i][j] * factors[i];
-    const double low = nth_least(column, extremes);
-    const double high = nth_least(column, count - 1 - extremes);
-    frame.middles.push_back((low + high) / 2);
-    frame.medians.push_back(nth_least(column, count / 2));
-    widest = std::max(widest, high - low);
+    std::ranges::sort(column);
+    ranges.push_back({column[extremes], column[tail], column[count - 1 - tail], column[count - 1 - extremes]});
+    frame.medians.push_back(column[count / 2]);
+    widest_bulk = std::max(widest_bulk, ranges.back().high - ranges.back().low);
   }
-  if (widest > 0) frame.reach = std::max(widest / 2, kLeastReach);
+  // In sparse data every bulk is a point, and says nothing of what is an outlier.
+  const double fence = widest_bulk > 0 ? widest_bulk : kInfinity;
+  double widest = 0;
+  double widest_outer = 0;
+  for (const Ranges& range : ranges) {
+    const double low = std::max(range.outer_low, range.low - fence);
+    const double high = std::min(range.outer_high, range.high + fence);
+    frame.middles.push_back((low + high) / 2);
+    widest = std::max(widest, high - low);
+    widest_outer = std::max(widest_outer, range.outer_high - range.outer_low);
+  }
+  if (widest == 0) return;
+  frame.reach = std::max(widest / 2, kLeastReach);
+  frame.outer_reach = std::max(widest_outer / 2, kLeastReach);
 }
 
 }  // namespace

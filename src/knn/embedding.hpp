@@ -59,7 +59,8 @@ struct Frame {
   Embedding embedding;
   std::vector<double> middles;  // Of each column's range, without its extremes.
   std::vector<double> medians;
-  double reach = 1;  // Half the widest of those ranges.
+  double reach = 1;        // Half the widest of those ranges.
+  double outer_reach = 1;  // The same, with outliers that are too many to be called extremes.
 };
 
 Frame measure_frame(const Job& job, const Space& space);

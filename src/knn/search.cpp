@@ -144,6 +144,16 @@ void find_neighbors(const Job& job, const Model& model, const Queries& queries, 
 
 void write_neighbors(const Job& job, const Model& model, const Queries& queries, int64_t k, const Mapping& mapping,
                      Tally& tally, gpualgo_memory_t where, int64_t* rows, double* distances) {
+  if (where == GPUALGO_MEMORY_DEVICE && queries.slices == nullptr && queries.count() > 0 && rank_count(job) == 1 &&
+      !model.transform().scales()) {
+    model.table().slices.require_same_ranks(job);
+    require_k(model, queries, k);
+    tally.backend = choose_backend(job, model, queries.count(), queries.rows.memory, mapping);
+    if (tally.backend == GPUALGO_BACKEND_CUDA &&
+        model.cuda().search_on_device(job, queries.rows, k, mapping, tally, rows, distances)) {
+      return;
+    }
+  }
   const auto write = [&]<class T>(T* out, T Neighbor::* field, int64_t first, std::span<const Neighbor> lists) {
     if (out == nullptr) return;
     HostBuffer<T> staged(where == GPUALGO_MEMORY_HOST ? 0 : std::ssize(lists));

@@ -164,7 +164,8 @@ Lattice::Lattice(const Job& job, const Space& space, const Frame& frame, Grain g
       origin_(frame.middles),
       extent_(grain == Grain::byte ? 127 : std::floor(std::sqrt(kMostSquares / static_cast<double>(space.rows.width)))),
       // Half words have steps to spare for what the sample missed.
-      steps_per_unit_(extent_ / (frame.reach * (grain == Grain::byte ? 1.05 : 2))),
+      steps_per_unit_(extent_ /
+                      (grain == Grain::byte ? 1.05 * frame.reach : std::min(2 * frame.outer_reach, 6 * frame.reach))),
       panels_(round_up(space.rows.rows, kPanelRows) * (words_ + 1)) {
   if (space.metric == KNN_METRIC_INNER_PRODUCT) steps_per_unit_ = std::min(steps_per_unit_, kHighestHeight);
   const int64_t panels = ceil_div(space.rows.rows, kPanelRows);

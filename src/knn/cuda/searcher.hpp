@@ -1,4 +1,4 @@
-// The cuda back end.
+// The cuda back end: the rows are divided among the context's devices, which search at once.
 #pragma once
 
 #include "knn/backend.hpp"
@@ -7,12 +7,24 @@ namespace gpualgo::knn {
 
 class CudaSearcher {
  public:
-  explicit CudaSearcher(const Space& /*space*/) {}
-  void prepare(const Job& /*job*/) const { refuse(); }
-  void search(const Job& /*job*/, const Batch& /*batch*/) const { refuse(); }
+  explicit CudaSearcher(const Space& space) : space_(space) {}
+
+  bool is_prepared() const { return placement_.is_built(); }
+  void prepare(const Job& job) const;
+  void search(const Job& job, const Batch& batch) const;
+
+  // Searches unchecked queries into arrays in device memory, with no trip through the host. False unless one device
+  // holds everything, or if a query or a distance is not finite; search() must then be used.
+  bool search_on_device(const Job& job, const MatrixView& queries, int64_t k, const Mapping& mapping, Tally& tally,
+                        int64_t* rows, double* distances) const;
 
  private:
-  static void refuse() { fail(GPUALGO_BACKEND_UNAVAILABLE, "this library has no cuda back end for KNN"); }
+  struct Placement;
+
+  std::shared_ptr<const Placement> placement(const Job& job) const;
+
+  Space space_;
+  Cached<Placement> placement_;
 };
 
 }  // namespace gpualgo::knn

@@ -1,0 +1,62 @@
+// Device functions that several kernels share.
+#pragma once
+
+#include "core/cuda/launch.cuh"
+#include "knn/cuda/kernels.hpp"
+
+namespace gpualgo::knn {
+
+inline constexpr int kWarpLanes = 32;
+inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
+
+inline dim3 grid_of(int64_t blocks) { return {static_cast<unsigned>(blocks)}; }
+
+__device__ inline int64_t thread_in_grid() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
+
+__device__ inline double value_at(const void* values, gpualgo_type_t type, int64_t index) {
+  return type == GPUALGO_FLOAT32 ? static_cast<const float*>(values)[index] : static_cast<const double*>(values)[index];
+}
+
+template <knn_metric_t Metric>
+__device__ double key_of(const DeviceRows& rows, const double* query, int64_t row) {
+  const int64_t width = rows.width;
+  if (rows.type == GPUALGO_FLOAT64) {
+    return defined_key<Metric>(query, static_cast<const double*>(rows.values) + row * width, width, rows.nominal);
+  }
+  const float* const values = static_cast<const float*>(rows.values) + row * width;
+  if (rows.nominal != nullptr || width % 4 != 0) return defined_key<Metric>(query, values, width, rows.nominal);
+  // Each lane reads a row of its own, so every load is a separate request, and wider loads mean fewer.
+  Distance<Metric> distance;
+#pragma unroll 4
+  for (int64_t j = 0; j < width; j += 4) {
+    const float4 four = *reinterpret_cast<const float4*>(values + j);
+    distance.add(query[j], four.x);
+    distance.add(query[j + 1], four.y);
+    distance.add(query[j + 2], four.z);
+    distance.add(query[j + 3], four.w);
+  }
+  return distance.key();
+}
+
+__device__ inline Neighbor measure(const DeviceRows& rows, const double* query, int64_t row) {
+  switch (rows.metric) {
+    case KNN_METRIC_MANHATTAN:
+      return {key_of<KNN_METRIC_MANHATTAN>(rows, query, row), row};
+    case KNN_METRIC_CHEBYSHEV:
+      return {key_of<KNN_METRIC_CHEBYSHEV>(rows, query, row), row};
+    case KNN_METRIC_COSINE:
+      return {key_of<KNN_METRIC_COSINE>(rows, query, row), row};
+    case KNN_METRIC_INNER_PRODUCT:
+      return {key_of<KNN_METRIC_INNER_PRODUCT>(rows, query, row), row};
+    default:
+      return {key_of<KNN_METRIC_EUCLIDEAN>(rows, query, row), row};
+  }
+}
+
+// The order of survivors depends on timing; the lists, which are sorted by (key, row), do not.
+__device__ inline void add_survivor(const DeviceQueries& queries, int64_t slot, int64_t position) {
+  const int64_t place = atomicAdd(&queries.survivor_counts[slot], 1U);
+  if (place < queries.capacity) queries.survivors[slot * queries.capacity + place] = static_cast<int32_t>(position);
+}
+
+}  // namespace gpualgo::knn
