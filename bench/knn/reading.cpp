@@ -101,7 +101,8 @@ Cost best_cost(const Format& format, int64_t bytes) {
   file << format.head(blocks);
   for (int64_t i = 0; i < blocks; ++i) file << format.block;
   if (!(file << format.tail).flush()) throw std::runtime_error("cannot write " + path);
-  const Cost best = std::ranges::min({cost_of_reading(path), cost_of_reading(path), cost_of_reading(path)}, {}, &Cost::seconds);
+  const Cost best =
+      std::ranges::min({cost_of_reading(path), cost_of_reading(path), cost_of_reading(path)}, {}, &Cost::seconds);
   std::filesystem::remove(path);
   return best;
 }

@@ -34,8 +34,8 @@ void print_titles(const char* title) {
 
 void print_row(const Workload& work, double fit_seconds, double seconds, const knn_report_t& report) {
   constexpr const char* kMetrics[] = {"euclidean", "manhattan", "chebyshev", "cosine", "inner product"};
-  std::printf("%9ld %5ld %7ld %4ld  %-13s %-13s %9.1f %10.3f %12ld %10ld\n", work.rows, work.width, work.queries, work.k,
-              name_of(work.shape), kMetrics[work.metric], 1e3 * fit_seconds, 1e3 * seconds,
+  std::printf("%9ld %5ld %7ld %4ld  %-13s %-13s %9.1f %10.3f %12ld %10ld\n", work.rows, work.width, work.queries,
+              work.k, name_of(work.shape), kMetrics[work.metric], 1e3 * fit_seconds, 1e3 * seconds,
               report.exact_distances / work.queries, report.exhaustive_queries);
   std::fflush(stdout);
 }
@@ -68,8 +68,8 @@ void time_workload(gpualgo_backend_t backend, const Workload& work, Search searc
   print_row(work, fit_seconds, seconds, report);
 }
 
-double search_from_host(const gpualgo_context_t* context, const knn_model_t* model, const knn_rows_t& queries, int64_t k,
-                        Answer& answer, knn_report_t& report) {
+double search_from_host(const gpualgo_context_t* context, const knn_model_t* model, const knn_rows_t& queries,
+                        int64_t k, Answer& answer, knn_report_t& report) {
   return median_seconds([&] {
     check(knn_model_search(context, model, &queries, k, nullptr, answer.rows.data(), answer.distances.data(), &report));
   });

@@ -59,7 +59,8 @@ inline Model fit(const gpualgo_context_t* context, const knn_rows_t& rows, knn_m
   return {model, knn_model_destroy};
 }
 
-inline Table read_table(const gpualgo_context_t* context, const char* path, const knn_read_options_t* options = nullptr) {
+inline Table read_table(const gpualgo_context_t* context, const char* path,
+                        const knn_read_options_t* options = nullptr) {
   knn_table_t* table = nullptr;
   check(knn_table_read(context, path, options, &table));
   return {table, knn_table_destroy};

@@ -1,0 +1,155 @@
+// The host's share of the cuda back end: its bound, its layout, its plans and when `auto` chooses it.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "capi/knn_handles.hpp"
+#include "core/device.hpp"
+#include "knn/backend_choice.hpp"
+#include "knn/cuda/half_points.hpp"
+#include "knn/cuda/plan.hpp"
+#include "knn/support.hpp"
+
+using namespace gpualgo;
+using namespace gpualgo::knn;
+using testing::Data;
+using testing::make_data;
+using testing::Shape;
+
+namespace {
+
+struct RoundedPoint {
+  std::vector<double> coordinates;
+  double squares = 0;
+  double moved_squares = 0;
+};
+
+RoundedPoint round_to_halves(const HalfGrid& grid, const Frame& frame, const double* values, double factor) {
+  RoundedPoint point;
+  for (size_t j = 0; j < frame.medians.size(); ++j) {
+    const double exact = grid.coordinate(values[j], factor, frame.medians[j]);
+    int exponent = 0;
+    const double fraction = std::frexp(HalfGrid::flushed(exact), &exponent);
+    const double rounded = std::ldexp(std::nearbyint(std::ldexp(fraction, 11)), exponent - 11);
+    point.coordinates.push_back(rounded);
+    point.squares += rounded * rounded;
+    point.moved_squares += (rounded - exact) * (rounded - exact);
+  }
+  return point;
+}
+
+// The least that a tensor core may return under the stated assumption.
+double worst_score(const HalfGrid& grid, const RoundedPoint& query, const RoundedPoint& row, float bias) {
+  double score = bias;
+  double magnitudes = std::fabs(bias);
+  for (size_t j = 0; j < row.coordinates.size(); ++j) {
+    score += query.coordinates[j] * row.coordinates[j];
+    magnitudes += std::fabs(query.coordinates[j] * row.coordinates[j]);
+  }
+  return score - static_cast<double>(grid.steps) * HalfGrid::kErrorPerStep * magnitudes;
+}
+
+// Returns the pairs checked. Each row must pass the cutoff for its own key, the tightest that it can meet.
+int64_t check_bound(const Data& rows, const Data& queries, knn_metric_t metric) {
+  const int64_t width = rows.width;
+  const Frame frame = measure_frame(Job(), {{rows.doubles.data(), rows.count(), width}, metric});
+  if (!frame.usable) return 0;
+  const HalfGrid grid = HalfGrid::over(frame, width);
+  int64_t pairs = 0;
+  for (int64_t i = 0; i < rows.count(); ++i) {
+    const double* row = &rows.doubles[i * width];
+    const double row_squares = sum_of_squares(row, width);
+    const RoundedPoint x = round_to_halves(grid, frame, row, grid.embedding.row_factor(row_squares));
+    for (const double* query : {row, &queries.doubles[i * width], &rows.doubles[(i * 7 + 1) % rows.count() * width]}) {
+      const double squares = sum_of_squares(query, width);
+      if (!grid.embedding.admits_query(squares)) continue;
+      const RoundedPoint q = round_to_halves(grid, frame, query, grid.embedding.query_factor(squares));
+      const double key = with_metric(metric, [&](auto m) { return defined_key<m()>(query, row, width, nullptr); });
+      const float cutoff = grid.cutoff({squares, std::sqrt(q.squares), std::sqrt(q.moved_squares)}, key);
+      assert_true(worst_score(grid, q, x, grid.bias(x.squares, row_squares)) > cutoff);
+      ++pairs;
+    }
+  }
+  return pairs;
+}
+
+}  // namespace
+
+TEST(no_row_is_ruled_out_by_its_own_distance) {
+  int64_t pairs = 0;
+  for (int shape = 0; shape < testing::kShapes; ++shape) {
+    for (const int64_t width : {3, 16, 17, 200}) {
+      const Data rows = make_data(static_cast<Shape>(shape), 300, width, 1, GPUALGO_FLOAT64);
+      const Data queries =
+          make_data(static_cast<Shape>((shape + width) % testing::kShapes), 300, width, 2, GPUALGO_FLOAT64);
+      for (const knn_metric_t metric : {KNN_METRIC_EUCLIDEAN, KNN_METRIC_COSINE, KNN_METRIC_INNER_PRODUCT}) {
+        pairs += check_bound(rows, queries, metric);
+      }
+    }
+  }
+  assert_true(pairs > 100'000);
+}
+
+TEST(halves_are_laid_out_as_the_instruction_takes_them) {
+  for (const bool is_query : {false, true}) {
+    std::set<int64_t> places;
+    for (int64_t i = 0; i < 512 * 64; ++i) places.insert(half_index(is_query, i / 64, i % 64, 4));
+    assert_true(places.size() == 512 * 64 && *places.rbegin() == 512 * 64 - 1);
+  }
+  // The PTX manual's formulas for element i of a lane's A and B operands.
+  for (int lane = 0; lane < 32; ++lane) {
+    for (int i = 0; i < 8; ++i) {
+      const int pair = lane % 4 * 2 + i % 2;
+      assert_int_equal(half_index(false, lane / 4 + (i % 4 < 2 ? 0 : 8), pair + (i < 4 ? 0 : 8), 1), 8 * lane + i);
+      assert_int_equal(half_index(true, lane / 4 + (i < 4 ? 0 : 8), pair + (i % 4 < 2 ? 0 : 8), 1), 8 * lane + i);
+    }
+  }
+}
+
+TEST(scattering_visits_every_row_once) {
+  for (const int64_t rows : {1, 2, 3, 64, 1000, 4181}) {
+    std::set<int64_t> seen;
+    for (int64_t position = 0; position < rows; ++position) seen.insert(Scatter::over(rows).row_at(position));
+    assert_true(std::ssize(seen) == rows && *seen.rbegin() == rows - 1);
+  }
+}
+
+TEST(stages_cover_the_rows_in_whole_tiles) {
+  for (const int64_t rows : {int64_t{1}, int64_t{129}, int64_t{1'000'000}, Scatter::kMostRows}) {
+    for (const int64_t queries : {1, 10'000}) {
+      for (const int64_t k : {1, 100, 5000}) {
+        const std::vector<int64_t> ends = plan_stages(Filter::halves, rows, queries, k).ends;
+        assert_true(ends.back() == rows && ends[0] >= std::min(k, rows) && ends.size() <= 14);
+        for (size_t i = 0; i + 1 < ends.size(); ++i) assert_true(ends[i] % kTileRows == 0 && ends[i] < ends[i + 1]);
+        assert_int_equal(plan_stages(Filter::none, rows, queries, k).ends.size(), 1);
+      }
+    }
+  }
+}
+
+TEST(plans_keep_within_the_budget) {
+  const Space space{{nullptr, 1'000'000, 768, GPUALGO_FLOAT32}};
+  const DevicePlan roomy = plan_device(space, int64_t{70} << 30);
+  assert_true(roomy.parts == 1 && roomy.working_bytes <= 1 << 30);
+  assert_true(queries_per_pass(Filter::halves, 1'000'000, 768, 10, roomy.working_bytes) >= 10'000);
+  const DevicePlan tight = plan_device(space, 1 << 30);
+  assert_true(ceil_div(1'000'000, tight.parts) * 768 * 6 + tight.working_bytes <= 1 << 30);
+  assert_true(plan_device({{nullptr, int64_t{1} << 33, 1, GPUALGO_FLOAT32}}, int64_t{1} << 40).parts > 4);
+  assert_fails(capi::guarded([&] { plan_device(space, 1000); }), GPUALGO_OUT_OF_MEMORY, "needs");
+  assert_fails(capi::guarded([] { queries_per_pass(Filter::halves, 1000, 8, 1000, 1000); }), GPUALGO_OUT_OF_MEMORY,
+               "needs");
+}
+
+TEST(auto_starts_cuda_only_for_a_job_that_repays_it) {
+  const testing::Context context = testing::make_context(GPUALGO_BACKEND_AUTO, 2);
+  const testing::Model handle = testing::fit(context, make_data(Shape::uniform, 20'000, 32, 1));
+  const knn::Model& model = *static_cast<knn_model_t*>(handle)->model;
+  const Job job(context);
+  assert_false(gpu_should_win(job, model, 20'000, false));
+  assert_true(gpu_should_win(job, model, 20'000, true));
+  assert_true(gpu_should_win(job, model, 10'000'000, false));
+  assert_false(gpu_should_win(job, model, 1, true));
+  const Data queries = make_data(Shape::uniform, 100, 32, 2);
+  assert_int_equal(testing::search(context, handle, &queries, 1).report.backend, GPUALGO_BACKEND_CPU);
+  assert_false(cuda_is_warm());
+}
