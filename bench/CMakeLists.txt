@@ -7,6 +7,7 @@ function(gpualgo_benchmark name)
 endfunction()
 
 add_subdirectory(ps)
+add_subdirectory(ps_formats)
 add_subdirectory(knn)
 add_subdirectory(mss)
 add_subdirectory(bindings)

@@ -1,0 +1,1 @@
+gpualgo_benchmark(ps_formats growth.cpp)
