@@ -1,4 +1,4 @@
-// The C API for Java and C#. What SWIG makes of it is internal: it passes plain addresses and throws on a failed status.
+// The C API for Java and C#. SWIG's output is internal: it passes plain addresses and throws on a failed status.
 // Each language's Call class owns the memory behind those addresses, and the public classes are written over that.
 %module Native
 

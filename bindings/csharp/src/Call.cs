@@ -4,7 +4,9 @@ using System.Text;
 
 namespace GpuAlgo;
 
-/// <summary>Everything that one use of the C API needs, held until it is over: memory, handles, a context and callbacks.</summary>
+/// <summary>
+/// Everything that one use of the C API needs, held until it is over: memory, handles, a context and callbacks.
+/// </summary>
 internal sealed unsafe class Call : IDisposable
 {
     // The library calls back on the thread that called it, so native code needs no reference to a managed object.
@@ -49,7 +51,8 @@ internal sealed unsafe class Call : IDisposable
         progress = settings?.Progress;
         if (progress != null)
         {
-            Native.gpualgo_context_set_progress(context, (delegate* unmanaged<void*, byte*, long, long, int>)&OnProgress, null);
+            Native.gpualgo_context_set_progress(
+                context, (delegate* unmanaged<void*, byte*, long, long, int>)&OnProgress, null);
         }
         return context;
     }
@@ -90,7 +93,8 @@ internal sealed unsafe class Call : IDisposable
         Int128 length = (Int128)Math.Max(rows, 0) * Math.Max(columns, 0);
         if (length > Array.MaxLength)
         {
-            throw new GpuAlgoException(Status.Unsupported, $"{length} elements do not fit an array; ask for fewer at once");
+            throw new GpuAlgoException(
+                Status.Unsupported, $"{length} elements do not fit an array; ask for fewer at once");
         }
         array = new T[(int)length];
         GCHandle pin = GCHandle.Alloc(array, GCHandleType.Pinned);

@@ -28,7 +28,9 @@ public enum Limit
 /// <summary>How far a call has come. The total is 0 when unknown.</summary>
 public readonly record struct Progress(string Stage, long Done, long Total);
 
-/// <summary>How work runs: back end, resources, limits and progress. It holds nothing native, and may be shared.</summary>
+/// <summary>
+/// How work runs: back end, resources, limits and progress. It holds nothing native, and may be shared.
+/// </summary>
 public sealed unsafe record Context
 {
     /// <summary>The fastest back end, all threads, and most of the memory.</summary>
@@ -43,7 +45,9 @@ public sealed unsafe record Context
     /// <summary>The GPUs to spread work over; one named twice takes two shards.</summary>
     public IReadOnlyList<int> Devices { get; init; } = [];
 
-    /// <summary>Bounds the native memory, in bytes, of the data that a call builds, on the host and on each device.</summary>
+    /// <summary>
+    /// Bounds the native memory, in bytes, of the data that a call builds, on the host and on each device.
+    /// </summary>
     public long MemoryLimit { get; init; }
 
     /// <summary>The <c>cudaStream_t</c> that device arrays are ready on.</summary>

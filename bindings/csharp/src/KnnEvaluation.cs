@@ -3,7 +3,8 @@ namespace GpuAlgo;
 /// <summary>Predictions for rows whose labels are known. An index is a position among the k that were scored.</summary>
 public sealed unsafe class KnnEvaluation : NativeObject
 {
-    internal KnnEvaluation(void* pointer, Context context, KnnReport report) : base(pointer, &Native.knn_evaluation_destroy, context) =>
+    internal KnnEvaluation(void* pointer, Context context, KnnReport report)
+        : base(pointer, &Native.knn_evaluation_destroy, context) =>
         Report = report;
 
     public KnnReport Report { get; }
@@ -14,8 +15,8 @@ public sealed unsafe class KnnEvaluation : NativeObject
         var score = new knn_score_t(call);
         Native.knn_evaluation_get_score(call.Read(this), index, score);
         return new KnnScore(
-            score.K, score.Rows, score.Classes, score.Correct, score.Accuracy, score.MeanAbsoluteError, score.RootMeanSquaredError,
-            score.RSquared);
+            score.K, score.Rows, score.Classes, score.Correct, score.Accuracy, score.MeanAbsoluteError,
+            score.RootMeanSquaredError, score.RSquared);
     }
 
     /// <summary>Counts of rows, as [actual class, predicted class].</summary>
@@ -34,7 +35,8 @@ public sealed unsafe class KnnEvaluation : NativeObject
         using var call = new Call();
         long classes = GetScore(index).Classes;
         Native.knn_evaluation_get_class_scores(
-            call.Read(this), index, call.Output(out double[] precision, classes), call.Output(out double[] recall, classes));
+            call.Read(this), index, call.Output(out double[] precision, classes),
+            call.Output(out double[] recall, classes));
         return (precision, recall);
     }
 
@@ -50,7 +52,8 @@ public sealed unsafe class KnnEvaluation : NativeObject
     public double[] GetValues(int index = 0)
     {
         using var call = new Call();
-        Native.knn_evaluation_get_values(call.Read(this), index, call.Output(out double[] values, GetScore(index).Rows));
+        Native.knn_evaluation_get_values(
+            call.Read(this), index, call.Output(out double[] values, GetScore(index).Rows));
         return values;
     }
 

@@ -1,8 +1,8 @@
 namespace GpuAlgo;
 
 /// <summary>
-/// Training rows, ready for exact nearest-neighbour search, classification and regression. It never changes, so threads may
-/// share it. Neighbours are ordered by distance, then by row, and tables of results are row-major.
+/// Training rows, ready for exact nearest-neighbour search, classification and regression. It never changes, so threads
+/// may share it. Neighbours are ordered by distance, then by row, and tables of results are row-major.
 /// </summary>
 public sealed unsafe class KnnModel : NativeObject
 {
@@ -16,34 +16,38 @@ public sealed unsafe class KnnModel : NativeObject
             var info = new knn_model_info_t(call);
             Native.knn_model_get_info(call.Read(this), info);
             return new KnnModelInfo(
-                info.Rows, info.Features, info.Classes, (ElementType)info.Type, (KnnLabels)info.Labels, (KnnMetric)info.Metric,
-                (KnnScaling)info.Scaling);
+                info.Rows, info.Features, info.Classes, (ElementType)info.Type, (KnnLabels)info.Labels,
+                (KnnMetric)info.Metric, (KnnScaling)info.Scaling);
         }
     }
 
     /// <summary>Copies the rows.</summary>
     public static KnnModel Fit(
-        KnnRows rows, KnnMetric metric = KnnMetric.Euclidean, KnnScaling scaling = KnnScaling.None, Context? context = null,
-        CancellationToken cancellation = default)
+        KnnRows rows, KnnMetric metric = KnnMetric.Euclidean, KnnScaling scaling = KnnScaling.None,
+        Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         return rows.Pin(call, pinned =>
         {
             void* model;
-            Native.knn_model_fit(call.Context(context, cancellation), pinned, FitOptions(call, metric, scaling), &model);
+            Native.knn_model_fit(
+                call.Context(context, cancellation), pinned, FitOptions(call, metric, scaling), &model);
             return new KnnModel(model, context);
         });
     }
 
-    /// <summary>Keeps the table's names and nominal features, and shares its rows. The table may be disposed of afterwards.</summary>
+    /// <summary>
+    /// Keeps the table's names and nominal features, and shares its rows. The table may be disposed of afterwards.
+    /// </summary>
     public static KnnModel Fit(
-        KnnTable table, KnnMetric metric = KnnMetric.Euclidean, KnnScaling scaling = KnnScaling.None, Context? context = null,
-        CancellationToken cancellation = default)
+        KnnTable table, KnnMetric metric = KnnMetric.Euclidean, KnnScaling scaling = KnnScaling.None,
+        Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         context ??= table.Context;
         void* model;
-        Native.knn_model_fit_table(call.Context(context, cancellation), call.Read(table), FitOptions(call, metric, scaling), &model);
+        Native.knn_model_fit_table(
+            call.Context(context, cancellation), call.Read(table), FitOptions(call, metric, scaling), &model);
         return new KnnModel(model, context);
     }
 
@@ -57,11 +61,15 @@ public sealed unsafe class KnnModel : NativeObject
     }
 
     /// <summary>The same from the file's contents.</summary>
-    public static KnnModel Parse(ReadOnlySpan<byte> contents, Context? context = null, CancellationToken cancellation = default)
+    public static KnnModel Parse(
+        ReadOnlySpan<byte> contents, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* model;
-        fixed (byte* bytes = contents) Native.knn_model_parse(call.Context(context, cancellation), bytes, contents.Length, &model);
+        fixed (byte* bytes = contents)
+        {
+            Native.knn_model_parse(call.Context(context, cancellation), bytes, contents.Length, &model);
+        }
         return new KnnModel(model, context);
     }
 
@@ -75,10 +83,12 @@ public sealed unsafe class KnnModel : NativeObject
     /// <summary>Only a model fitted from a table has names; otherwise they are null.</summary>
     public IReadOnlyList<string?> GetClassNames() => KnnTable.Names(this, Info.Classes, &Native.knn_model_class_name);
 
-    public IReadOnlyList<string?> GetFeatureNames() => KnnTable.Names(this, Info.Features, &Native.knn_model_feature_name);
+    public IReadOnlyList<string?> GetFeatureNames() =>
+        KnnTable.Names(this, Info.Features, &Native.knn_model_feature_name);
 
     /// <summary>The k nearest training rows of each query.</summary>
-    public KnnNeighbors Search(KnnRows queries, int k, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
+    public KnnNeighbors Search(
+        KnnRows queries, int k, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
         Ask(queries, options, cancellation, (call, query) =>
         {
             Native.knn_model_search(
@@ -87,19 +97,25 @@ public sealed unsafe class KnnModel : NativeObject
             return new KnnNeighbors(k, rows, distances, query.ToReport());
         });
 
-    /// <summary>Writes rows and distances, 8 bytes each, to GPU memory. An address of 0 is left out; others are not checked.</summary>
+    /// <summary>
+    /// Writes rows and distances, 8 bytes each, to GPU memory. An address of 0 is left out; others are not checked.
+    /// </summary>
     public KnnReport SearchOnDevice(
-        KnnRows queries, int k, nint rows, nint distances, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
+        KnnRows queries, int k, nint rows, nint distances, KnnQueryOptions options = default,
+        CancellationToken cancellation = default) =>
         Ask(queries, options, cancellation, (_, query) =>
         {
             query.Options.OutputMemory = Native.GPUALGO_MEMORY_DEVICE;
-            Native.knn_model_search(query.Context, query.Model, query.Rows, k, query.Options, (long*)rows, (double*)distances, query.Report);
+            Native.knn_model_search(
+                query.Context, query.Model, query.Rows, k, query.Options, (long*)rows, (double*)distances,
+                query.Report);
             return query.ToReport();
         });
 
     /// <summary>The class that most of each query's k neighbours have.</summary>
     public KnnClassification Classify(
-        KnnRows queries, int k, KnnQueryOptions options = default, bool withProbabilities = false, CancellationToken cancellation = default) =>
+        KnnRows queries, int k, KnnQueryOptions options = default, bool withProbabilities = false,
+        CancellationToken cancellation = default) =>
         Ask(queries, options, cancellation, (call, query) =>
         {
             double[] shares = [];
@@ -110,32 +126,38 @@ public sealed unsafe class KnnModel : NativeObject
         });
 
     /// <summary>The mean target of each query's k neighbours.</summary>
-    public KnnRegression Regress(KnnRows queries, int k, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
+    public KnnRegression Regress(
+        KnnRows queries, int k, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
         Ask(queries, options, cancellation, (call, query) =>
         {
             Native.knn_model_regress(
-                query.Context, query.Model, query.Rows, k, query.Options, call.Output(out double[] values, query.Count), query.Report);
+                query.Context, query.Model, query.Rows, k, query.Options, call.Output(out double[] values, query.Count),
+                query.Report);
             return new KnnRegression(values, query.ToReport());
         });
 
     /// <summary>Scores several k from one search of labelled rows, or of <see cref="KnnRows.LeaveOneOut"/>.</summary>
-    public KnnEvaluation Evaluate(KnnRows test, long[] ks, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
+    public KnnEvaluation Evaluate(
+        KnnRows test, long[] ks, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
         Ask(test, options, cancellation, (call, query) =>
         {
             void* evaluation;
             Native.knn_model_evaluate(
-                query.Context, query.Model, query.Rows, call.Copy<long>(ks), ks.Length, query.Options, &evaluation, query.Report);
+                query.Context, query.Model, query.Rows, call.Copy<long>(ks), ks.Length, query.Options, &evaluation,
+                query.Report);
             return new KnnEvaluation(evaluation, Context, query.ToReport());
         });
 
     /// <summary>Deals the rows into folds, each class evenly, and predicts each fold from the others.</summary>
     public KnnEvaluation CrossValidate(
-        int folds, long[] ks, long seed = 0, KnnQueryOptions options = default, CancellationToken cancellation = default) =>
+        int folds, long[] ks, long seed = 0, KnnQueryOptions options = default,
+        CancellationToken cancellation = default) =>
         Ask(KnnRows.LeaveOneOut, options, cancellation, (call, query) =>
         {
             void* evaluation;
             Native.knn_model_cross_validate(
-                query.Context, query.Model, folds, seed, call.Copy<long>(ks), ks.Length, query.Options, &evaluation, query.Report);
+                query.Context, query.Model, folds, seed, call.Copy<long>(ks), ks.Length, query.Options, &evaluation,
+                query.Report);
             return new KnnEvaluation(evaluation, Context, query.ToReport());
         });
 
@@ -149,7 +171,8 @@ public sealed unsafe class KnnModel : NativeObject
     }
 
     /// <summary>The arguments that all queries share.</summary>
-    private sealed class Query(Call call, KnnModel model, knn_rows_t? rows, KnnQueryOptions options, CancellationToken cancellation)
+    private sealed class Query(
+        Call call, KnnModel model, knn_rows_t? rows, KnnQueryOptions options, CancellationToken cancellation)
     {
         public readonly void* Context = call.Context(model.Context, cancellation);
         public readonly void* Model = call.Read(model);
@@ -164,7 +187,7 @@ public sealed unsafe class KnnModel : NativeObject
             ThreadsPerBlock = options.ThreadsPerBlock,
         };
 
-        public KnnReport ToReport() =>
-            new(Report.Seconds, (Backend)Report.Backend, Report.ExactDistances, Report.ExhaustiveQueries, Report.Shards);
+        public KnnReport ToReport() => new(
+            Report.Seconds, (Backend)Report.Backend, Report.ExactDistances, Report.ExhaustiveQueries, Report.Shards);
     }
 }

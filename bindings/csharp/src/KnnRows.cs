@@ -1,6 +1,8 @@
 namespace GpuAlgo;
 
-/// <summary>Rows of float or double features, with or without a label for each. A <see cref="KnnTable"/> has them from a file.</summary>
+/// <summary>
+/// Rows of float or double features, with or without a label for each. A <see cref="KnnTable"/> has them from a file.
+/// </summary>
 public readonly unsafe ref struct KnnRows
 {
     private readonly Values values;
@@ -10,7 +12,10 @@ public readonly unsafe ref struct KnnRows
     /// <summary>Row after row, each of <paramref name="width"/> values.</summary>
     public KnnRows(Values values, int width)
     {
-        if (width <= 0 || values.Count % width != 0) throw new ArgumentException($"{values.Count} values are not whole rows of {width}");
+        if (width <= 0 || values.Count % width != 0)
+        {
+            throw new ArgumentException($"{values.Count} values are not whole rows of {width}");
+        }
         this.values = values;
         this.width = width;
     }
@@ -33,9 +38,14 @@ public readonly unsafe ref struct KnnRows
         fixed (int* classes = Classes)
         fixed (double* targets = Targets)
         {
-            knn_rows_t? rows = width == 0
-                ? table?.NativeRows(call)
-                : new(call) { Values = first, Count = values.Count / width, Width = width, Type = (int)values.Type, Memory = values.Memory };
+            knn_rows_t? rows = width == 0 ? table?.NativeRows(call) : new(call)
+            {
+                Values = first,
+                Count = values.Count / width,
+                Width = width,
+                Type = (int)values.Type,
+                Memory = values.Memory,
+            };
             if (classes != null) Expecting(rows, Classes.Length).Classes = classes;
             if (targets != null) Expecting(rows, Targets.Length).Targets = targets;
             return use(rows);
@@ -43,5 +53,7 @@ public readonly unsafe ref struct KnnRows
     }
 
     private static knn_rows_t Expecting(knn_rows_t? rows, int labels) =>
-        rows?.Count == labels ? rows : throw new ArgumentException($"there are {labels} labels, which is not one for each row");
+        rows?.Count == labels
+            ? rows
+            : throw new ArgumentException($"there are {labels} labels, which is not one for each row");
 }

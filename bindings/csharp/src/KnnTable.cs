@@ -18,11 +18,14 @@ public sealed unsafe class KnnTable : NativeObject
         }
     }
 
-    /// <summary>The rows as queries or test rows, without a copy. They can be used until this table is disposed of.</summary>
+    /// <summary>
+    /// The rows as queries or test rows, without a copy. They can be used until this table is disposed of.
+    /// </summary>
     public KnnRows Rows => new(this);
 
     /// <summary>By default the last column is the class.</summary>
-    public static KnnTable Read(string path, KnnReadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static KnnTable Read(
+        string path, KnnReadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* table;
@@ -32,18 +35,22 @@ public sealed unsafe class KnnTable : NativeObject
 
     /// <summary>Reads a file's contents.</summary>
     public static KnnTable Parse(
-        ReadOnlySpan<byte> contents, KnnReadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+        ReadOnlySpan<byte> contents, KnnReadOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* table;
         fixed (byte* bytes = contents)
         {
-            Native.knn_table_parse(call.Context(context, cancellation), bytes, contents.Length, options?.ToNative(call), &table);
+            Native.knn_table_parse(
+                call.Context(context, cancellation), bytes, contents.Length, options?.ToNative(call), &table);
         }
         return new KnnTable(table, context);
     }
 
-    /// <summary>A copy of the features, row after row. Nominal values are whole numbers, and those to be imputed are NaN.</summary>
+    /// <summary>
+    /// A copy of the features, row after row. Nominal values are whole numbers, and those to be imputed are NaN.
+    /// </summary>
     public double[] GetValues()
     {
         using var call = new Call();

@@ -27,20 +27,24 @@ public enum KnnMissing { Refuse, Impute, Drop }
 /// <summary>Whether a CSV file has a row of column titles.</summary>
 public enum KnnTitles { Detect, Present, Absent }
 
-/// <summary>How neighbours vote, and how a GPU searches. Threads per block are for strategies other than the tuned one.</summary>
+/// <summary>
+/// How neighbours vote, and how a GPU searches. Threads per block are for strategies other than the tuned one.
+/// </summary>
 public readonly record struct KnnQueryOptions(
-    KnnWeights Weights = KnnWeights.Uniform, KnnTies Ties = KnnTies.FirstClass, KnnStrategy Strategy = KnnStrategy.Tuned,
-    int ThreadsPerBlock = 0);
+    KnnWeights Weights = KnnWeights.Uniform, KnnTies Ties = KnnTies.FirstClass,
+    KnnStrategy Strategy = KnnStrategy.Tuned, int ThreadsPerBlock = 0);
 
 /// <summary>The rows leave out those dropped.</summary>
 public sealed record KnnTableInfo(
-    long Rows, long Features, long NominalFeatures, long Classes, long DroppedRows, long ImputedValues, ElementType Type, KnnLabels Labels);
+    long Rows, long Features, long NominalFeatures, long Classes, long DroppedRows, long ImputedValues,
+    ElementType Type, KnnLabels Labels);
 
 public sealed record KnnModelInfo(
     long Rows, long Features, long Classes, ElementType Type, KnnLabels Labels, KnnMetric Metric, KnnScaling Scaling);
 
 /// <summary>How a call went. Unlike answers, the counts may depend on the back end.</summary>
-public sealed record KnnReport(double Seconds, Backend Backend, long ExactDistances, long ExhaustiveQueries, int Shards);
+public sealed record KnnReport(
+    double Seconds, Backend Backend, long ExactDistances, long ExhaustiveQueries, int Shards);
 
 /// <summary>K rows and distances for each query, nearest first.</summary>
 public sealed record KnnNeighbors(int K, long[] Rows, double[] Distances, KnnReport Report);
@@ -53,7 +57,8 @@ public sealed record KnnRegression(double[] Values, KnnReport Report);
 
 /// <summary>Fields that do not apply to the kind of label are 0.</summary>
 public sealed record KnnScore(
-    long K, long Rows, long Classes, long Correct, double Accuracy, double MeanAbsoluteError, double RootMeanSquaredError, double RSquared);
+    long K, long Rows, long Classes, long Correct, double Accuracy, double MeanAbsoluteError,
+    double RootMeanSquaredError, double RSquared);
 
 /// <summary>How to read a table. A column is named by its title or by its number, counted from 1.</summary>
 public sealed unsafe record KnnReadOptions
@@ -82,7 +87,9 @@ public sealed unsafe record KnnReadOptions
     /// <summary>Columns whose numbers are only names.</summary>
     public IReadOnlyList<string> NominalColumns { get; init; } = [];
 
-    /// <summary>The rows are queries: their columns, nominal values and classes are matched to this model's by name.</summary>
+    /// <summary>
+    /// The rows are queries: their columns, nominal values and classes are matched to this model's by name.
+    /// </summary>
     public KnnModel? QueriesFor { get; init; }
 
     internal knn_read_options_t ToNative(Call call) => new(call)

@@ -16,7 +16,8 @@ public static unsafe class Library
     public static bool IsBuilt(Backend backend) => Native.gpualgo_backend_is_built((int)backend) != 0;
 
     /// <summary>None without a driver, a GPU or the CUDA back end.</summary>
-    public static IReadOnlyList<Device> GetDevices() => [.. Enumerable.Range(0, Native.gpualgo_device_count()).Select(DeviceAt)];
+    public static IReadOnlyList<Device> GetDevices() =>
+        [.. Enumerable.Range(0, Native.gpualgo_device_count()).Select(DeviceAt)];
 
     private static Device DeviceAt(int index)
     {

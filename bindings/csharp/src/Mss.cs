@@ -5,15 +5,18 @@ public sealed record MssBlock(
     long Sum, long Front, long Back, long Top, long Bottom, long Left, long Right, long Layers, long Rows, long Columns,
     int Dimensions, double Scale, bool Rounded, double Seconds, Backend Backend);
 
-/// <summary>Maximum subsequence sums: the best segments of a series, a genome or a protein, and the best block of an array.</summary>
+/// <summary>
+/// Maximum subsequence sums: the best segments of a series, a genome or a protein, and the best block of an array.
+/// </summary>
 /// <remarks>
-/// Positions count from 0 and ranges are half-open. Sums are exact whole numbers of units: divide by the reported scale to
-/// get the values' own terms.
+/// Positions count from 0 and ranges are half-open. Sums are exact whole numbers of units: divide by the reported scale
+/// to get the values' own terms.
 /// </remarks>
 public static unsafe class Mss
 {
     /// <summary>Solves one series, which must not be empty.</summary>
-    public static MssResult Solve(Values values, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static MssResult Solve(
+        Values values, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         options ??= MssOptions.Default;
@@ -27,9 +30,12 @@ public static unsafe class Mss
         return new MssResult(result, context);
     }
 
-    /// <summary>Solves many series that share the values: record r runs from <c>offsets[r]</c> to <c>offsets[r + 1]</c>.</summary>
+    /// <summary>
+    /// Solves many series that share the values: record r runs from <c>offsets[r]</c> to <c>offsets[r + 1]</c>.
+    /// </summary>
     public static MssResult SolveBatch(
-        Values values, ReadOnlySpan<long> offsets, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+        Values values, ReadOnlySpan<long> offsets, MssOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
     {
         using var call = new Call();
         options ??= MssOptions.Default;
@@ -44,35 +50,46 @@ public static unsafe class Mss
     }
 
     /// <summary>Solves the series in a text, .npy or raw file.</summary>
-    public static MssResult SolveFile(string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static MssResult SolveFile(
+        string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* result;
-        Native.mss_solve_file(call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call), &result);
+        Native.mss_solve_file(
+            call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call),
+            &result);
         return new MssResult(result, context);
     }
 
     /// <summary>Solves each record of a FASTA file.</summary>
-    public static MssResult SolveFasta(string path, MssOptions options, Context? context = null, CancellationToken cancellation = default)
+    public static MssResult SolveFasta(
+        string path, MssOptions options, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* result;
-        Native.mss_solve_fasta(call.Context(context, cancellation), call.Text(path), options.NativeScores(call), options.ToNative(call), &result);
+        Native.mss_solve_fasta(
+            call.Context(context, cancellation), call.Text(path), options.NativeScores(call), options.ToNative(call),
+            &result);
         return new MssResult(result, context);
     }
 
     /// <summary>Writes, for each position, the best sum of a segment through it. Returns the scale.</summary>
     public static double BestThrough(
-        Values values, Span<long> sums, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+        Values values, Span<long> sums, MssOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
     {
-        if (values.Memory != Native.GPUALGO_MEMORY_HOST) throw new ArgumentException("sums of device values need a device address");
+        if (values.Memory != Native.GPUALGO_MEMORY_HOST)
+        {
+            throw new ArgumentException("sums of device values need a device address");
+        }
         ArgumentOutOfRangeException.ThrowIfLessThan(sums.Length, values.Count);
         fixed (long* first = sums) return BestThrough(values, (nint)first, options, context, cancellation);
     }
 
     /// <summary>The same into memory of the values' kind, 8 bytes for each. The address is not checked.</summary>
     public static double BestThrough(
-        Values values, nint sums, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+        Values values, nint sums, MssOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
     {
         using var call = new Call();
         options ??= MssOptions.Default;
@@ -107,15 +124,18 @@ public static unsafe class Mss
     }
 
     /// <summary>The same for a text matrix, or a .npy file of two or three dimensions.</summary>
-    public static MssBlock SolveBlockFile(string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static MssBlock SolveBlockFile(
+        string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         var block = new mss_block_t(call);
-        Native.mss_solve_block_file(call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call), block);
+        Native.mss_solve_block_file(
+            call.Context(context, cancellation), call.Text(path), options?.ToFileOptions(call), options?.ToNative(call),
+            block);
         return BlockOf(block);
     }
 
     private static MssBlock BlockOf(mss_block_t block) => new(
-        block.Sum, block.Front, block.Back, block.Top, block.Bottom, block.Left, block.Right, block.Layers, block.Rows, block.Columns,
-        (int)block.Dimensions, block.Scale, block.Rounded != 0, block.Seconds, (Backend)block.Backend);
+        block.Sum, block.Front, block.Back, block.Top, block.Bottom, block.Left, block.Right, block.Layers, block.Rows,
+        block.Columns, (int)block.Dimensions, block.Scale, block.Rounded != 0, block.Seconds, (Backend)block.Backend);
 }

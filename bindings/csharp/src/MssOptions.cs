@@ -43,7 +43,8 @@ public sealed unsafe class MssScores
     {
         using var call = new Call();
         double scale;
-        Native.mss_scores_read(call.Context(context), call.Text(path), call.Output(out int[] units, Native.MSS_SCORE_COUNT), &scale);
+        Native.mss_scores_read(
+            call.Context(context), call.Text(path), call.Output(out int[] units, Native.MSS_SCORE_COUNT), &scale);
         return new MssScores(units, scale);
     }
 }
@@ -64,7 +65,9 @@ public sealed unsafe record MssOptions
     /// <summary>Whether to fill <see cref="MssList.Regions"/>.</summary>
     public bool Regions { get; init; }
 
-    /// <summary>Units in a value of 1. By default, floating point gets the finest power of two at which no sum overflows.</summary>
+    /// <summary>
+    /// Units in a value of 1. By default, floating point gets the finest power of two at which no sum overflows.
+    /// </summary>
     public double Scale { get; init; }
 
     /// <summary>Solves this range alone; an end of 0 is the series' end.</summary>

@@ -37,8 +37,8 @@ public sealed record MssInfo(long Records, double Scale, bool Rounded, double Se
 /// <param name="GcScore">For islands, what G and C scored, in thousandths of a bit.</param>
 /// <param name="AtScore">The same for A and T.</param>
 public sealed record MssAnswer(
-    long Length, long Sum, MssRange Longest, MssRange Shortest, long Disjoint, double Mean, long Regions, MssRange LongestRegion,
-    MssRange ShortestRegion, long GcScore, long AtScore);
+    long Length, long Sum, MssRange Longest, MssRange Shortest, long Disjoint, double Mean, long Regions,
+    MssRange LongestRegion, MssRange ShortestRegion, long GcScore, long AtScore);
 
 /// <summary>The answers for one or more records. A single series is record 0.</summary>
 public sealed unsafe class MssResult : NativeObject
@@ -62,8 +62,9 @@ public sealed unsafe class MssResult : NativeObject
         var found = new mss_answer_t(call);
         Native.mss_result_get_answer(call.Read(this), record, found);
         return new MssAnswer(
-            found.Length, found.Sum, new(found.LongestStart, found.LongestEnd), new(found.ShortestStart, found.ShortestEnd),
-            found.Disjoint, found.Mean, found.Regions, new(found.LongestRegionStart, found.LongestRegionEnd),
+            found.Length, found.Sum, new(found.LongestStart, found.LongestEnd),
+            new(found.ShortestStart, found.ShortestEnd), found.Disjoint, found.Mean, found.Regions,
+            new(found.LongestRegionStart, found.LongestRegionEnd),
             new(found.ShortestRegionStart, found.ShortestRegionEnd), found.GcScore, found.AtScore);
     }
 
@@ -113,8 +114,8 @@ public sealed unsafe class MssResult : NativeObject
     {
         using var call = new Call();
         Native.mss_result_get_segments(
-            call.Read(this), (int)list, first, count, call.Output(out long[] starts, count), call.Output(out long[] ends, count),
-            call.Output(out long[] scores, count));
+            call.Read(this), (int)list, first, count, call.Output(out long[] starts, count),
+            call.Output(out long[] ends, count), call.Output(out long[] scores, count));
         return [.. starts.Select((start, i) => new MssSegment(start, ends[i], scores[i]))];
     }
 }

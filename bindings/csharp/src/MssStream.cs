@@ -6,14 +6,18 @@ public sealed unsafe class MssStream : NativeObject
     private readonly ElementType type;
     private readonly int memory;
 
-    private MssStream(void* pointer, Context? context, ElementType type, int memory) : base(pointer, &Native.mss_stream_destroy, context)
+    private MssStream(void* pointer, Context? context, ElementType type, int memory)
+        : base(pointer, &Native.mss_stream_destroy, context)
     {
         this.type = type;
         this.memory = memory;
     }
 
-    /// <summary>Of the lists, a stream can give only the maximal segments. Floating-point values need a scale.</summary>
-    public static MssStream Create(ElementType type, MssOptions? options = null, Context? context = null, bool onDevice = false)
+    /// <summary>
+    /// Of the lists, a stream can give only the maximal segments. Floating-point values need a scale.
+    /// </summary>
+    public static MssStream Create(
+        ElementType type, MssOptions? options = null, Context? context = null, bool onDevice = false)
     {
         using var call = new Call();
         options ??= MssOptions.Default;
@@ -29,7 +33,10 @@ public sealed unsafe class MssStream : NativeObject
         if (values.Type != type) throw new ArgumentException($"the stream takes {type}, not {values.Type}");
         if (values.Memory != memory) throw new ArgumentException("the stream takes the other kind of memory");
         using var call = new Call();
-        fixed (byte* first = &values.First) Native.mss_stream_feed(call.Context(Context, cancellation), call.Write(this), first, values.Count);
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_stream_feed(call.Context(Context, cancellation), call.Write(this), first, values.Count);
+        }
     }
 
     /// <summary>The answers for the values so far. More may be fed afterwards.</summary>

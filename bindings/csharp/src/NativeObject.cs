@@ -2,7 +2,9 @@ using System.Runtime.InteropServices;
 
 namespace GpuAlgo;
 
-/// <summary>The owner of native memory. Dispose of it when done; otherwise the collector frees it some time later.</summary>
+/// <summary>
+/// The owner of native memory. Dispose of it when done; otherwise the collector frees it some time later.
+/// </summary>
 /// <remarks>
 /// No object depends on another, so they may be disposed of in any order, twice, or during another thread's call, which
 /// finishes first. Many threads may read one object. Use afterwards throws <see cref="ObjectDisposedException"/>, and a
@@ -38,7 +40,10 @@ public abstract unsafe class NativeObject : IDisposable
         lock (handle)
         {
             ObjectDisposedException.ThrowIf(disposed, this);
-            if (changing || (exclusive && users > 0)) throw new InvalidOperationException($"the {GetType().Name} is in use");
+            if (changing || (exclusive && users > 0))
+            {
+                throw new InvalidOperationException($"the {GetType().Name} is in use");
+            }
             bool held = false;
             handle.DangerousAddRef(ref held);
             ++users;

@@ -3,8 +3,8 @@ using System.Text;
 namespace GpuAlgo;
 
 /// <summary>
-/// A Boolean formula in conjunctive normal form. Run <see cref="ToModel"/> to the halt, then read the solutions from the
-/// membranes that are left. Variables count from 1; the literal v says that v is true, and -v that it is false.
+/// A Boolean formula in conjunctive normal form. Run <see cref="ToModel"/> to the halt, then read the solutions from
+/// the membranes that are left. Variables count from 1; the literal v says that v is true, and -v that it is false.
 /// </summary>
 public sealed unsafe class PsFormula : NativeObject
 {
@@ -41,7 +41,10 @@ public sealed unsafe class PsFormula : NativeObject
     /// <summary>From each clause's literals.</summary>
     public static PsFormula Create(int variables, params int[][] clauses)
     {
-        if (clauses.Any(clause => clause.Contains(0))) throw new ArgumentException("0 is not a literal", nameof(clauses));
+        if (clauses.Any(clause => clause.Contains(0)))
+        {
+            throw new ArgumentException("0 is not a literal", nameof(clauses));
+        }
         int[] literals = [.. clauses.SelectMany(clause => clause.Append(0))];
         void* formula;
         fixed (int* list = literals) Native.ps_formula_create(variables, list, literals.Length, &formula);
@@ -63,11 +66,16 @@ public sealed unsafe class PsFormula : NativeObject
         long size = Info(call).Size;
         Native.ps_formula_get_literals(call.Read(this), call.Output(out int[] literals, size), size);
         var clauses = new List<int[]>();
-        for (int start = 0; start < size; start += clauses[^1].Length + 1) clauses.Add(literals[start..Array.IndexOf(literals, 0, start)]);
+        for (int start = 0; start < size; start += clauses[^1].Length + 1)
+        {
+            clauses.Add(literals[start..Array.IndexOf(literals, 0, start)]);
+        }
         return clauses;
     }
 
-    /// <summary>The recognizer P system that gives every assignment a membrane, and dissolves those that fail.</summary>
+    /// <summary>
+    /// The recognizer P system that gives every assignment a membrane, and dissolves those that fail.
+    /// </summary>
     public PsModel ToModel(CancellationToken cancellation = default)
     {
         using var call = new Call();
@@ -85,11 +93,15 @@ public sealed unsafe class PsFormula : NativeObject
         return count;
     }
 
-    /// <summary>Every solution, read a page at a time as it is enumerated. Each has v or -v for every variable in turn.</summary>
-    public IEnumerable<int[]> GetSolutions(PsSystem halted) => Paging.All(first => GetSolutions(halted, first, 1 << 14));
+    /// <summary>
+    /// Every solution, read a page at a time as it is enumerated. Each has v or -v for every variable in turn.
+    /// </summary>
+    public IEnumerable<int[]> GetSolutions(PsSystem halted) =>
+        Paging.All(first => GetSolutions(halted, first, 1 << 14));
 
     /// <summary>Up to so many solutions from number <paramref name="first"/> on.</summary>
-    public IReadOnlyList<int[]> GetSolutions(PsSystem halted, long first, int count, CancellationToken cancellation = default)
+    public IReadOnlyList<int[]> GetSolutions(
+        PsSystem halted, long first, int count, CancellationToken cancellation = default)
     {
         using var call = new Call();
         int width = Variables;

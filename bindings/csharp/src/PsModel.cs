@@ -3,8 +3,8 @@ using System.Text;
 namespace GpuAlgo;
 
 /// <summary>
-/// A P system with active membranes before it runs. Read one from P-Lingua source or from pLinguaCore's XML or binary, or
-/// build one by calls; <see cref="PsSystem"/> runs it.
+/// A P system with active membranes before it runs. Read one from P-Lingua source or from pLinguaCore's XML or binary,
+/// or build one by calls; <see cref="PsSystem"/> runs it.
 /// </summary>
 public sealed unsafe class PsModel : NativeObject
 {
@@ -13,7 +13,8 @@ public sealed unsafe class PsModel : NativeObject
     private delegate void TermReader(int* objects, long* counts, long capacity, long* size);
 
     /// <summary>Reads a file in any of the formats.</summary>
-    public static PsModel Load(string path, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static PsModel Load(
+        string path, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* model;
@@ -23,23 +24,28 @@ public sealed unsafe class PsModel : NativeObject
 
     /// <summary>Reads a file's contents, in any of the formats.</summary>
     public static PsModel Parse(
-        ReadOnlySpan<byte> contents, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+        ReadOnlySpan<byte> contents, PsLoadOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* model;
         fixed (byte* bytes = contents)
         {
-            Native.ps_model_parse(call.Context(context, cancellation), bytes, contents.Length, options?.ToNative(call), &model);
+            Native.ps_model_parse(
+                call.Context(context, cancellation), bytes, contents.Length, options?.ToNative(call), &model);
         }
         return new PsModel(model, context);
     }
 
     /// <summary>Reads P-Lingua source or XML.</summary>
-    public static PsModel Parse(string text, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default) =>
+    public static PsModel Parse(
+        string text, PsLoadOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default) =>
         Parse(Encoding.UTF8.GetBytes(text), options, context, cancellation);
 
     /// <summary>Reads the rest of a stream, and leaves it open.</summary>
-    public static PsModel Parse(Stream stream, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
+    public static PsModel Parse(
+        Stream stream, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         long limit = (context ?? Context.Default).GetLimit(Limit.TextBytes);
         var contents = new MemoryStream();
@@ -88,7 +94,9 @@ public sealed unsafe class PsModel : NativeObject
         Native.ps_model_add_objects(call.Write(this), membrane, names, counts, size);
     }
 
-    /// <summary>Adds a multiset in P-Lingua's notation, such as "x{1,2}, fuel*30", to every membrane that has the label.</summary>
+    /// <summary>
+    /// Adds a multiset in P-Lingua's notation, such as "x{1,2}, fuel*30", to every membrane that has the label.
+    /// </summary>
     public void AddInput(string label, string multiset)
     {
         using var call = new Call();
@@ -97,38 +105,44 @@ public sealed unsafe class PsModel : NativeObject
 
     /// <summary>Adds <c>[trigger --> products]'label</c>. Rules are chosen in the order they were added.</summary>
     public void AddEvolution(
-        string label, Charge charge, string trigger, IEnumerable<KeyValuePair<string, long>> products, Charge? newCharge = null)
+        string label, Charge charge, string trigger, IEnumerable<KeyValuePair<string, long>> products,
+        Charge? newCharge = null)
     {
         using var call = new Call();
         int size = CopyTerms(call, products, out nint* names, out long* counts);
         Native.ps_model_add_evolution(
-            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)(newCharge ?? charge), names, counts, size);
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)(newCharge ?? charge), names,
+            counts, size);
     }
 
     /// <summary>Adds <c>trigger []'label --> [product]</c>. Here and below, a null product means none.</summary>
     public void AddSendIn(string label, Charge charge, string trigger, Charge newCharge, string? product)
     {
         using var call = new Call();
-        Native.ps_model_add_send_in(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
+        Native.ps_model_add_send_in(
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
     }
 
     /// <summary>Adds <c>[trigger]'label --> [] product</c>.</summary>
     public void AddSendOut(string label, Charge charge, string trigger, Charge newCharge, string? product)
     {
         using var call = new Call();
-        Native.ps_model_add_send_out(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
+        Native.ps_model_add_send_out(
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), (int)newCharge, call.Text(product));
     }
 
     /// <summary>Adds <c>[trigger]'label --> product</c>.</summary>
     public void AddDissolution(string label, Charge charge, string trigger, string? product)
     {
         using var call = new Call();
-        Native.ps_model_add_dissolution(call.Write(this), call.Text(label), (int)charge, call.Text(trigger), call.Text(product));
+        Native.ps_model_add_dissolution(
+            call.Write(this), call.Text(label), (int)charge, call.Text(trigger), call.Text(product));
     }
 
     /// <summary>Adds <c>[trigger]'label --> [product] [secondProduct]</c>.</summary>
     public void AddDivision(
-        string label, Charge charge, string trigger, Charge newCharge, string? product, Charge secondCharge, string? secondProduct)
+        string label, Charge charge, string trigger, Charge newCharge, string? product, Charge secondCharge,
+        string? secondProduct)
     {
         using var call = new Call();
         Native.ps_model_add_division(
@@ -136,7 +150,8 @@ public sealed unsafe class PsModel : NativeObject
             (int)secondCharge, call.Text(secondProduct));
     }
 
-    private static int CopyTerms(Call call, IEnumerable<KeyValuePair<string, long>> multiset, out nint* names, out long* counts)
+    private static int CopyTerms(
+        Call call, IEnumerable<KeyValuePair<string, long>> multiset, out nint* names, out long* counts)
     {
         KeyValuePair<string, long>[] terms = [.. multiset];
         names = call.Copy<nint>([.. terms.Select(term => (nint)call.Text(term.Key))]);
@@ -147,12 +162,14 @@ public sealed unsafe class PsModel : NativeObject
     // ---- Reading back ----
 
     /// <summary>The alphabet.</summary>
-    public IReadOnlyList<string> GetObjects() => List(info => info.Objects, (model, id) => ObjectName((void*)model, id));
+    public IReadOnlyList<string> GetObjects() =>
+        List(info => info.Objects, (model, id) => ObjectName((void*)model, id));
 
     public IReadOnlyList<string> GetLabels() => List(info => info.Labels, (model, id) => LabelName((void*)model, id));
 
     /// <summary>The initial configuration.</summary>
-    public IReadOnlyList<PsMembrane> GetMembranes() => List(info => info.Membranes, (model, index) => MembraneOf((void*)model, index));
+    public IReadOnlyList<PsMembrane> GetMembranes() =>
+        List(info => info.Membranes, (model, index) => MembraneOf((void*)model, index));
 
     /// <summary>In order of choice, which is also how a trace numbers them.</summary>
     public IReadOnlyList<PsRule> GetRules() => List(info => info.Rules, (model, index) => RuleOf((void*)model, index));
@@ -163,7 +180,8 @@ public sealed unsafe class PsModel : NativeObject
         return RuleOf(call.Read(this), index);
     }
 
-    internal static Dictionary<string, long> Named(ReadOnlySpan<int> objects, ReadOnlySpan<long> counts, Func<int, string> nameOf)
+    internal static Dictionary<string, long> Named(
+        ReadOnlySpan<int> objects, ReadOnlySpan<long> counts, Func<int, string> nameOf)
     {
         var multiset = new Dictionary<string, long>(objects.Length);
         for (int i = 0; i < objects.Length; ++i) multiset[nameOf(objects[i])] = counts[i];
@@ -191,14 +209,17 @@ public sealed unsafe class PsModel : NativeObject
         return Named(objects, counts, id => ObjectName(model, id));
     }
 
-    private static Dictionary<string, long> Single(void* model, int id) => id == Native.PS_NONE ? [] : new() { [ObjectName(model, id)] = 1 };
+    private static Dictionary<string, long> Single(void* model, int id) =>
+        id == Native.PS_NONE ? [] : new() { [ObjectName(model, id)] = 1 };
 
     private static PsMembrane MembraneOf(void* model, int index)
     {
         using var call = new Call();
         var info = new ps_initial_membrane_t(call);
         Native.ps_model_get_membrane(model, index, info);
-        var objects = Multiset(call, model, (ids, counts, room, size) => Native.ps_model_get_objects(model, index, ids, counts, room, size));
+        var objects = Multiset(
+            call, model,
+            (ids, counts, room, size) => Native.ps_model_get_objects(model, index, ids, counts, room, size));
         return new PsMembrane(index, info.Parent, LabelName(model, info.Label), (Charge)info.Charge, objects);
     }
 
@@ -211,13 +232,15 @@ public sealed unsafe class PsModel : NativeObject
         Native.ps_model_get_rule_text(model, index, null, 0, &length);
         byte* text = call.Output(out byte[] room, length + 1);
         Native.ps_model_get_rule_text(model, index, text, room.Length, &length);
+        TermReader evolved = (ids, counts, capacity, size) =>
+            Native.ps_model_get_products(model, index, ids, counts, capacity, size);
         var products = rule.Kind == Native.PS_RULE_EVOLUTION
-            ? Multiset(call, model, (ids, counts, capacity, size) => Native.ps_model_get_products(model, index, ids, counts, capacity, size))
+            ? Multiset(call, model, evolved)
             : Single(model, rule.Product);
         return new PsRule(
             (PsRuleKind)rule.Kind, LabelName(model, rule.Label), (Charge)rule.Charge, ObjectName(model, rule.Trigger),
-            (Charge)rule.NewCharge, products, (Charge)rule.SecondCharge, Single(model, rule.SecondProduct), Call.String(text)!,
-            Call.String(rule.File), rule.Line);
+            (Charge)rule.NewCharge, products, (Charge)rule.SecondCharge, Single(model, rule.SecondProduct),
+            Call.String(text)!, Call.String(rule.File), rule.Line);
     }
 
     // ---- Saving and testing ----
@@ -236,19 +259,23 @@ public sealed unsafe class PsModel : NativeObject
         void* context = call.Context(Context);
         long size;
         Native.ps_model_serialize(context, call.Read(this), (int)format, null, 0, &size);
-        Native.ps_model_serialize(context, call.Read(this), (int)format, call.Output(out byte[] bytes, size), size, &size);
+        Native.ps_model_serialize(
+            context, call.Read(this), (int)format, call.Output(out byte[] bytes, size), size, &size);
         return bytes;
     }
 
-    /// <summary>Tests confluence: runs the model with random choices and rising seeds, and counts the answers.</summary>
-    public PsTally Tally(long runs, long firstSeed = 0, long maxSteps = PsSystem.UntilHalted, CancellationToken cancellation = default)
+    /// <summary>
+    /// Tests confluence: runs the model with random choices and rising seeds, and counts the answers.
+    /// </summary>
+    public PsTally Tally(
+        long runs, long firstSeed = 0, long maxSteps = PsSystem.UntilHalted, CancellationToken cancellation = default)
     {
         using var call = new Call();
         var tally = new ps_tally_t(call);
         Native.ps_model_tally(call.Context(Context, cancellation), call.Read(this), firstSeed, runs, maxSteps, tally);
         return new PsTally(
             new(tally.Yes, tally.YesSeed), new(tally.No, tally.NoSeed), new(tally.Unanswered, tally.UnansweredSeed),
-            new(tally.Unfinished, tally.UnfinishedSeed), tally.Competed, tally.FewestSteps, tally.MostSteps, tally.Seconds,
-            (Backend)tally.Backend);
+            new(tally.Unfinished, tally.UnfinishedSeed), tally.Competed, tally.FewestSteps, tally.MostSteps,
+            tally.Seconds, (Backend)tally.Backend);
     }
 }

@@ -1,7 +1,9 @@
 namespace GpuAlgo;
 
 /// <summary>A model's computation, as far as it has gone.</summary>
-/// <remarks>A step happens whole or not at all: after any failure the last configuration can be read, saved and run on.</remarks>
+/// <remarks>
+/// A step happens whole or not at all: after any failure the last configuration can be read, saved and run on.
+/// </remarks>
 public sealed unsafe class PsSystem : NativeObject
 {
     /// <summary>A step limit that never stops a run.</summary>
@@ -23,14 +25,20 @@ public sealed unsafe class PsSystem : NativeObject
     }
 
     /// <summary>
-    /// Starts at the initial configuration of a copy of the model, by default with its context. The back end and devices
-    /// stay with the system.
+    /// Starts at the initial configuration of a copy of the model, by default with its context. The back end and
+    /// devices stay with the system.
     /// </summary>
-    public static PsSystem Start(PsModel model, PsOptions options = default, Context? context = null, CancellationToken cancellation = default)
+    public static PsSystem Start(
+        PsModel model, PsOptions options = default, Context? context = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         context ??= model.Context;
-        var given = new ps_options_t(call) { Policy = (int)options.Policy, Seed = options.Seed, SpreadFrom = options.SpreadFrom };
+        var given = new ps_options_t(call)
+        {
+            Policy = (int)options.Policy,
+            Seed = options.Seed,
+            SpreadFrom = options.SpreadFrom,
+        };
         void* system;
         Native.ps_system_create(call.Context(context, cancellation), call.Read(model), given, &system);
         return new PsSystem(system, context);
@@ -53,10 +61,11 @@ public sealed unsafe class PsSystem : NativeObject
     }
 
     /// <summary>
-    /// Runs to the halt, or for at most so many more steps. A trace hears of each step; it cannot use this system, and an
-    /// exception from it ends the run.
+    /// Runs to the halt, or for at most so many more steps. A trace hears of each step; it cannot use this system, and
+    /// an exception from it ends the run.
     /// </summary>
-    public PsSummary Run(long maxSteps = UntilHalted, Action<PsStep>? trace = null, CancellationToken cancellation = default)
+    public PsSummary Run(
+        long maxSteps = UntilHalted, Action<PsStep>? trace = null, CancellationToken cancellation = default)
     {
         using var call = new Call();
         void* system = call.Write(this);
@@ -84,14 +93,17 @@ public sealed unsafe class PsSystem : NativeObject
         using var call = new Call();
         void* system = call.Read(this);
         long size = NativeSummary(call, system).EnvironmentSize;
-        Native.ps_system_get_environment(system, call.Output(out int[] objects, size), call.Output(out long[] counts, size), size);
+        Native.ps_system_get_environment(
+            system, call.Output(out int[] objects, size), call.Output(out long[] counts, size), size);
         return PsModel.Named(objects, counts, ObjectName);
     }
 
     /// <summary>Every membrane, breadth first, read a page at a time as it is enumerated.</summary>
     public IEnumerable<PsMembrane> GetConfiguration() => Paging.All(first => GetMembranes(first, 1 << 14));
 
-    /// <summary>Up to so many membranes from number <paramref name="first"/> on; fewer where the configuration ends.</summary>
+    /// <summary>
+    /// Up to so many membranes from number <paramref name="first"/> on; fewer where the configuration ends.
+    /// </summary>
     public IReadOnlyList<PsMembrane> GetMembranes(long first, int count, CancellationToken cancellation = default)
     {
         using var call = new Call();
@@ -102,15 +114,17 @@ public sealed unsafe class PsSystem : NativeObject
         long size, entries;
         Native.ps_page_get_size(page, &size, &entries);
         Native.ps_page_get_membranes(
-            page, call.Output(out int[] labels, size), call.Output(out int[] charges, size), call.Output(out long[] parents, size),
-            call.Output(out long[] ends, size), size);
-        Native.ps_page_get_entries(page, call.Output(out int[] objects, entries), call.Output(out long[] counts, entries), entries);
+            page, call.Output(out int[] labels, size), call.Output(out int[] charges, size),
+            call.Output(out long[] parents, size), call.Output(out long[] ends, size), size);
+        Native.ps_page_get_entries(
+            page, call.Output(out int[] objects, entries), call.Output(out long[] counts, entries), entries);
         var membranes = new PsMembrane[size];
         for (int i = 0; i < size; ++i)
         {
             Range own = (i == 0 ? 0 : (int)ends[i - 1])..(int)ends[i];
             var contents = PsModel.Named(objects.AsSpan(own), counts.AsSpan(own), ObjectName);
-            membranes[i] = new PsMembrane(first + i, parents[i], KnownNames().Labels[labels[i]], (Charge)charges[i], contents);
+            membranes[i] = new PsMembrane(
+                first + i, parents[i], KnownNames().Labels[labels[i]], (Charge)charges[i], contents);
         }
         return membranes;
     }
@@ -134,10 +148,13 @@ public sealed unsafe class PsSystem : NativeObject
     private static PsSummary SummaryOf(Call call, void* system)
     {
         ps_summary_t found = NativeSummary(call, system);
-        PsCompetition? competition = found.CompetitionStep == 0 ? null : new(found.CompetitionStep, found.CompetingRule, found.RivalRule);
+        PsCompetition? competition = found.CompetitionStep == 0
+            ? null
+            : new(found.CompetitionStep, found.CompetingRule, found.RivalRule);
         return new PsSummary(
-            found.Steps, (PsStop)found.Stop, (PsAnswer)found.Answer, (PsVerdict)found.Verdict, found.Membranes, found.PeakMembranes,
-            competition, (PsPolicy)found.Policy, found.Seed, found.Seconds, (Backend)found.Backend);
+            found.Steps, (PsStop)found.Stop, (PsAnswer)found.Answer, (PsVerdict)found.Verdict, found.Membranes,
+            found.PeakMembranes, competition, (PsPolicy)found.Policy, found.Seed, found.Seconds,
+            (Backend)found.Backend);
     }
 
     private static PsStep StepOf(ps_step_t step)

@@ -29,7 +29,8 @@ internal static class KnnTests
         fitted.Save(Path.Join(Folder, "model"));
 
         using var model = KnnModel.Parse(File.ReadAllBytes(Path.Join(Folder, "model")));
-        using var asked = KnnTable.Parse("x,größe\n7,7\n0,0.1\n"u8, new() { QueriesFor = model, Labels = KnnLabels.None });
+        using var asked = KnnTable.Parse(
+            "x,größe\n7,7\n0,0.1\n"u8, new() { QueriesFor = model, Labels = KnnLabels.None });
         Equal(new[] { "犬", "猫", "x", "größe" }, model.GetClassNames().Concat(model.GetFeatureNames()));
         KnnClassification votes = model.Classify(asked.Rows, 4, withProbabilities: true);
         Equal(new[] { 0, 1 }, votes.Classes);

@@ -43,15 +43,20 @@ internal static class LifetimeTests
         }
         // Nothing but the call refers to the system, or to the array.
         Equal(20, Endless().Run(20, _ => Collect()).Steps);
-        Equal(1000, Mss.Solve(Enumerable.Repeat(1, 1000).ToArray(), context: new() { Progress = _ => Collect() }).GetAnswer().Sum);
+        var collecting = new Context { Progress = _ => Collect() };
+        Equal(1000, Mss.Solve(Enumerable.Repeat(1, 1000).ToArray(), context: collecting).GetAnswer().Sum);
     }
 
     public static void AnExceptionInACallbackEndsTheCallAndReachesTheCaller()
     {
         using var system = Endless();
-        Equal("mine", Throws<ArithmeticException>(() => system.Run(trace: _ => throw new ArithmeticException("mine"))).Message);
+        Equal(
+            "mine",
+            Throws<ArithmeticException>(() => system.Run(trace: _ => throw new ArithmeticException("mine"))).Message);
         Equal(1, system.Summary.Steps);
-        Equal("the PsSystem is in use", Throws<InvalidOperationException>(() => system.Run(trace: _ => system.Step())).Message);
+        Equal(
+            "the PsSystem is in use",
+            Throws<InvalidOperationException>(() => system.Run(trace: _ => system.Step())).Message);
         system.Context = Cpu with { Progress = _ => throw new ArithmeticException() };
         Throws<ArithmeticException>(() => system.Run());
         system.Context = Cpu;
@@ -63,12 +68,15 @@ internal static class LifetimeTests
         using var system = Endless();
         using var source = new CancellationTokenSource();
         system.Context = Cpu with { Progress = _ => Task.Run(source.Cancel) };
-        Equal(true, Throws<OperationCanceledException>(() => system.Run(cancellation: source.Token)).CancellationToken == source.Token);
+        var cancelled = Throws<OperationCanceledException>(() => system.Run(cancellation: source.Token));
+        Equal(true, cancelled.CancellationToken == source.Token);
         Equal(PsStop.Failed, system.Summary.Stop);
     }
 
     public static void EachThreadGetsItsOwnMessage() => Parallel.For(5000, 7000, threads =>
-        Fails(Status.InvalidArgument, $"threads is {threads}", () => new Context { Threads = threads }.GetLimit(Limit.Rules)));
+        Fails(
+            Status.InvalidArgument, $"threads is {threads}",
+            () => new Context { Threads = threads }.GetLimit(Limit.Rules)));
 
     public static void WrongArgumentsThrow()
     {
@@ -79,7 +87,9 @@ internal static class LifetimeTests
     }
 
     public static void NothingGeneratedIsPublic() =>
-        Equal(Array.Empty<string>(), typeof(Mss).Assembly.GetExportedTypes().Select(type => type.Name).Where(name => name.Contains('_')));
+        Equal(
+            Array.Empty<string>(),
+            typeof(Mss).Assembly.GetExportedTypes().Select(type => type.Name).Where(name => name.Contains('_')));
 
     /// <summary>Its model is disposed of already.</summary>
     private static PsSystem Endless()

@@ -8,8 +8,11 @@ internal static class MssTests
         {
             using var result = Mss.Solve(values, new() { Scale = 1, Winners = true }, Cpu);
             MssAnswer answer = result.GetAnswer();
-            Equal(new object[] { 15, new MssRange(5, 9), new MssRange(3, 4), 3 }, new object[] { answer.Sum, answer.Longest, answer.Shortest, answer.Disjoint });
-            Equal(new MssSegment[] { new(0, 2, 15), new(3, 4, 15), new(5, 9, 15) }, result.GetSegments(MssList.Winners));
+            Equal(
+                new object[] { 15, new MssRange(5, 9), new MssRange(3, 4), 3 },
+                new object[] { answer.Sum, answer.Longest, answer.Shortest, answer.Disjoint });
+            Equal(
+                new MssSegment[] { new(0, 2, 15), new(3, 4, 15), new(5, 9, 15) }, result.GetSegments(MssList.Winners));
         }
         int[] padded = [1000, .. Series, 1000];
         Check(padded.AsSpan(1, 9));

@@ -10,10 +10,14 @@ internal static class PsTests
         using var system = PsSystem.Start(model);
         Equal(model.GetMembranes(), system.GetConfiguration());
         Equal(true, system.Step());
-        Equal(new PsMembrane(1, 0, Label, Charge.Plus, new Multiset { ["β"] = 6_000_000_000, ["out"] = 1 }), system.GetMembranes(1, 10)[0]);
+        Equal(
+            new PsMembrane(1, 0, Label, Charge.Plus, new Multiset { ["β"] = 6_000_000_000, ["out"] = 1 }),
+            system.GetMembranes(1, 10)[0]);
         Equal(new[] { true, true, false }, new[] { system.Step(), system.Step(), system.Step() });
         Equal(new Multiset { ["yes"] = 1 }, system.GetEnvironment());
-        Equal(new PsSummary(3, PsStop.Halted, PsAnswer.Yes, PsVerdict.Recognizer, 2, 3, null, PsPolicy.First, 0, 0, Backend.Cpu),
+        Equal(
+            new PsSummary(
+                3, PsStop.Halted, PsAnswer.Yes, PsVerdict.Recognizer, 2, 3, null, PsPolicy.First, 0, 0, Backend.Cpu),
             system.Summary with { Seconds = 0 });
     }
 
@@ -25,7 +29,10 @@ internal static class PsTests
         system.Run(trace: steps.Add);
         Equal(new PsStep(1, new Dictionary<int, long> { [0] = 3_000_000_000, [1] = 1 }, 3, 12_000_000_002), steps[0]);
         Equal(new Multiset { ["β"] = 2 }, model.GetRule(0).Products);
-        Equal(new PsRule(PsRuleKind.Division, Label, Charge.Neutral, "split", Charge.Plus, new Multiset { ["out"] = 1 }, Charge.Minus,
+        Equal(
+            new PsRule(
+                PsRuleKind.Division, Label, Charge.Neutral, "split", Charge.Plus, new Multiset { ["out"] = 1 },
+                Charge.Minus,
             new Multiset { ["end"] = 1 }, $"[split]'{Label} --> +[out] -[end]", null, 0), model.GetRules()[1]);
     }
 

@@ -7,7 +7,8 @@ internal static class Support
 {
     public static readonly Context Cpu = new() { Backend = Backend.Cpu };
 
-    private static readonly JsonSerializerOptions Readable = new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping };
+    private static readonly JsonSerializerOptions Readable =
+        new() { Encoder = JavaScriptEncoder.UnsafeRelaxedJsonEscaping };
 
     /// <summary>A temporary folder, with a name outside ASCII.</summary>
     public static string Folder { get; } = Directory.CreateTempSubdirectory("données-\U0001F9EB").FullName;
@@ -18,7 +19,8 @@ internal static class Support
         return Path.Join(Folder, name);
     }
 
-    public static PsModel Program(string statements) => PsModel.Parse($"@model<membrane_division> def main() {{ {statements} }}", null, Cpu);
+    public static PsModel Program(string statements) =>
+        PsModel.Parse($"@model<membrane_division> def main() {{ {statements} }}", null, Cpu);
 
     /// <summary>Compares by contents, so that arrays and dictionaries inside records count too.</summary>
     public static void Equal(object? expected, object? actual)
@@ -43,7 +45,10 @@ internal static class Support
     public static void Fails(Status status, string text, Action action)
     {
         var failure = Throws<GpuAlgoException>(action);
-        if (failure.Status != status || !failure.Message.Contains(text)) throw new InvalidDataException($"expected {status}, {text}", failure);
+        if (failure.Status != status || !failure.Message.Contains(text))
+        {
+            throw new InvalidDataException($"expected {status}, {text}", failure);
+        }
     }
 
     private static int Main()
