@@ -123,7 +123,8 @@ GPUALGO_API gpualgo_status_t ps_system_get_environment(const ps_system_t* system
 /** A copy of some consecutive membranes. */
 typedef struct ps_page ps_page_t;
 
-/** Copies up to `count` membranes from number `first` on; fewer where the configuration ends. */
+/** Copies up to `count` membranes from number `first` on; fewer where the configuration ends.
+ * Like ps_system_save(), it may use up to the memory limit on top of what the system holds. */
 GPUALGO_API gpualgo_status_t ps_system_read(const gpualgo_context_t* context, const ps_system_t* system, int64_t first,
                                             int64_t count, ps_page_t** out_page);
 GPUALGO_API void ps_page_destroy(ps_page_t* page);

@@ -5,8 +5,8 @@ target_sources(gpualgo_objects PRIVATE
   planes/circuit.cpp planes/execution.cpp planes/generation.cpp planes/numbers.cpp planes/population.cpp
   planes/selection.cpp
   stores/tiles/cpu_machine.cpp stores/tiles/pool.cpp stores/tiles/tile_store.cpp
-  stores/symbolic/diagrams.cpp stores/symbolic/symbolic_store.cpp
-  stores/shards/sharded_store.cpp stores/shards/shards.cpp)
+  stores/symbolic/diagrams.cpp stores/symbolic/symbolic_bag.cpp
+  stores/keyed_store.cpp stores/shards/sharded_bag.cpp stores/shards/shards.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE stores/tiles/cuda_machine.cu)
 endif()

@@ -17,7 +17,7 @@ enum Holding : int64_t { kOneByOne, kAsPlanes };
 
 // `archive` is null on ranks that only help to read the planes.
 void write_planes(const Job& job, const Planes& planes, ArchiveWriter* archive) {
-  const PlaneSource source = planes.read(job, kTrue);
+  const PlaneSource source = planes.read_all(job);
   std::vector<uint64_t> words(words_for(planes.size()));
   for (int32_t plane = 0; plane < planes.count(); ++plane) {
     job.report("saving", plane, planes.count());
@@ -188,7 +188,7 @@ class CheckpointReader {
 }  // namespace
 
 void save_checkpoint(const Job& job, const Simulation& simulation, const std::string& path) {
-  const std::unique_lock lock = simulation.lock_stores();
+  const HostBudget::Reading reading = simulation.begin_reading();
   const Configuration& configuration = simulation.computation().configuration;
   if (simulation.summary().backend == GPUALGO_BACKEND_SYMBOLIC) {
     int64_t bytes = 0;

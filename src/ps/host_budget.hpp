@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <mutex>
 #include <utility>
 
 #include "core/arithmetic.hpp"
@@ -23,20 +24,39 @@ class HostBudget {
       if (bytes > bytes_) budget_.require(job, bytes - bytes_);
       budget_.held_ += bytes - std::exchange(bytes_, bytes);
     }
+    bool could_double(const Job& job) const { return bytes_ <= budget_.available(job); }
 
    private:
     HostBudget& budget_;
     int64_t bytes_ = 0;
   };
 
-  int64_t held() const { return held_; }
-  int64_t available(const Job& job) const { return job.memory_limit() - held_; }
-  void require(const Job& job, int64_t more) const {
-    job.require_memory(saturating_sum(held_, more), "the simulation");
-  }
+  // One reader at a time uses the stores. A run may have stopped at the limit, and must be readable all the same,
+  // so a reader may take as much again.
+  class Reading {
+   public:
+    explicit Reading(HostBudget& budget) : budget_(budget), lock_(budget.readers_) { budget_.is_reading_ = true; }
+    Reading(const Reading&) = delete;
+    Reading& operator=(const Reading&) = delete;
+    ~Reading() { budget_.is_reading_ = false; }
+
+   private:
+    HostBudget& budget_;
+    std::lock_guard<std::mutex> lock_;
+  };
+
+  // What a limit of the context allows just now.
+  int64_t allowed(int64_t limit) const { return saturating_product(limit, is_reading_ ? 2 : 1); }
+  int64_t available(const Job& job) const { return allowed(job.memory_limit()) - held_; }
 
  private:
+  void require(const Job& job, int64_t more) const {
+    if (more > available(job)) job.require_memory(saturating_sum(held_, more), "the simulation");
+  }
+
   int64_t held_ = 0;
+  std::mutex readers_;
+  bool is_reading_ = false;
 };
 
 }  // namespace gpualgo::ps

@@ -4,8 +4,9 @@
 
 #include "core/device.hpp"
 #include "core/ranks.hpp"
-#include "ps/stores/shards/sharded_store.hpp"
-#include "ps/stores/symbolic/symbolic_store.hpp"
+#include "ps/stores/keyed_store.hpp"
+#include "ps/stores/shards/sharded_bag.hpp"
+#include "ps/stores/symbolic/symbolic_bag.hpp"
 #include "ps/stores/tiles/tile_store.hpp"
 
 namespace gpualgo::ps {
@@ -101,7 +102,7 @@ bool Placement::needs_moves(const Job& job, const Configuration& configuration) 
 std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
   if (method_ != Method::tiles) {
     backend_ = GPUALGO_BACKEND_SYMBOLIC;
-    return make_symbolic_store(budget_, method_ == Method::symbolic_trial);
+    return make_keyed_store(make_symbolic_bags(budget_, method_ == Method::symbolic_trial));
   }
   if (is_automatic_) {
     devices_ = shard_devices(job);
@@ -109,12 +110,12 @@ std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
   }
   std::vector<std::unique_ptr<Store>> stores;
   if constexpr (kCudaBuilt) {
-    for (const int device : devices_) stores.push_back(make_tile_store(make_cuda_machine(device), is_random_));
+    for (const int device : devices_) stores.push_back(make_tile_store(make_cuda_machine(budget_, device), is_random_));
   }
   if (stores.empty()) stores.push_back(make_tile_store(make_cpu_machine(budget_), is_random_));
   // Random bits go by a member's rank in the whole population, which a shard does not know.
   if (is_random_ || (stores.size() == 1 && rank_count(job) == 1)) return std::move(stores[0]);
-  return make_sharded_store(job, std::move(stores), large_from_ / 16 / rank_count(job));
+  return make_keyed_store(make_sharded_bags(job, std::move(stores), large_from_ / 16 / rank_count(job)));
 }
 
 Store& Placement::store_at(const Job& job, Home home) {

@@ -241,7 +241,7 @@ ps_summary_t Simulation::summary() const {
 }
 
 Page Simulation::read(const Job& job, int64_t first, int64_t count) const {
-  const std::unique_lock lock = lock_stores();
+  const HostBudget::Reading reading = begin_reading();
   if (cohort_starts_.empty()) cohort_starts_ = cohort_starts(computation_.configuration);
   const int64_t end = std::min(saturating_sum(first, count), computation_.configuration.size);
   return read_page(job, model_, computation_.configuration, cohort_starts_, {std::min(first, end), end});

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -40,9 +39,9 @@ class Simulation {
   Multiset environment() const;
   Page read(const Job& job, int64_t first, int64_t count) const;
 
-  // For checkpoints. Reading planes uses their store, so needs the lock.
+  // For checkpoints.
   const Computation& computation() const { return computation_; }
-  std::unique_lock<std::mutex> lock_stores() const { return std::unique_lock(reading_); }
+  HostBudget::Reading begin_reading() const { return HostBudget::Reading(budget_); }
   Store& store_for(const Job& job, int64_t size, int32_t planes) { return placement_.store_for(job, size, planes); }
   LabelId skin_label() const { return rules_.skin_label(); }
   void resume(Computation computation) { computation_ = std::move(computation); }
@@ -63,7 +62,7 @@ class Simulation {
   int ranks_;
   RuleIndex rules_;
   std::vector<ps_answer_t> answer_of_;  // By object.
-  HostBudget budget_;
+  mutable HostBudget budget_;
   Placement placement_;
   Computation computation_;
   std::optional<Computation> before_trial_;
@@ -72,7 +71,6 @@ class Simulation {
   ps_stop_t stop_ = PS_STOP_NOT_RUN;
   double seconds_ = 0;
 
-  mutable std::mutex reading_;
   mutable std::vector<int64_t> cohort_starts_;  // Empty until the configuration is first read.
 };
 

@@ -30,6 +30,8 @@ extern "C" {
 // The call must fail with this status, and its message must contain `text`.
 #define assert_fails(call, status, text) ::testing::check_status(call, status, text, __FILE__, __LINE__)
 #define assert_text_equal(got, expected) assert_string_equal(std::string(got).c_str(), std::string(expected).c_str())
+// For the first line of a test that does not apply to every back end.
+#define skip_unless(condition) ((condition) ? void() : _skip(__FILE__, __LINE__))
 
 namespace testing {
 

@@ -111,7 +111,7 @@ PopulationPtr make_population(const Job& job, Store& store, const Membranes& mem
 
 PopulationPtr moved_to(const Job& job, Store& store, const Population& population) {
   auto moved = std::make_shared<Population>(population);
-  moved->planes = store.load(job, population.size(), population.planes->count(), population.planes->read(job, kTrue));
+  moved->planes = store.load(job, population.size(), population.planes->count(), population.planes->read_all(job));
   return moved;
 }
 
@@ -119,10 +119,7 @@ void unpack(const Job& job, const Population& population, Range members, Membran
   const int64_t size = members.size();
   const int32_t plane_count = population.planes->count();
   job.require_memory(saturating_product(size, 4 * sizeof(int64_t) + plane_count / 8), "reading the membranes");
-  const bool is_whole = size == population.size();
-  const PlanesPtr marked =
-      is_whole ? population.planes : population.planes->with_window(job, kTrue, members.begin, members.end);
-  const PlaneSource source = marked->read(job, is_whole ? kTrue : bit_at(marked->count()));
+  const PlaneSource source = population.planes->read(job, kTrue, members.begin, members.end);
   std::vector<std::vector<uint64_t>> planes(plane_count, std::vector<uint64_t>(words_for(size)));
   for (int32_t plane = 0; plane < plane_count; ++plane) source(plane, planes[plane]);
 

@@ -68,8 +68,9 @@ class Planes {
   // These planes and one more: the members of `among` whose rank there is in [begin, end).
   virtual PlanesPtr with_window(const Job& job, Bit among, int64_t begin, int64_t end) const = 0;
   virtual PlanesPtr regroup(const Job& job, const Regrouping& regrouping) const = 0;
-  // The members of `among`, for as long as these planes and the job last. Planes are numbered from 0.
-  virtual PlaneSource read(const Job& job, Bit among) const = 0;
+  // The same members as plain words, for as long as these planes and the job last. Planes are numbered from 0.
+  virtual PlaneSource read(const Job& job, Bit among, int64_t begin, int64_t end) const = 0;
+  PlaneSource read_all(const Job& job) const { return read(job, kTrue, 0, size_); }
 
  private:
   Store& store_;

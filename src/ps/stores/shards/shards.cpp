@@ -58,30 +58,6 @@ std::vector<Words> Shards::gather(const Job& job, const std::function<Words(size
   return all;
 }
 
-Evaluation Shards::run(const Job& job, const Parts& parts, const Program& program, Parts& kept) const {
-  constexpr size_t kSpreadsPerWord = kWordBits / 2;
-  const size_t counts = program.counted.size();
-  kept.assign(parts.size(), nullptr);
-  const std::vector<Words> results = gather(job, [&](size_t part) {
-    Evaluation evaluation = parts[part]->run(job, program);
-    kept[part] = std::move(evaluation.planes);
-    Words words(evaluation.counts.begin(), evaluation.counts.end());
-    words.resize(counts + words_for(2 * std::ssize(program.kept)));
-    for (size_t i = 0; i < program.kept.size(); ++i) {
-      words[counts + i / kSpreadsPerWord] |= uint64_t{evaluation.spreads[i]} << (i % kSpreadsPerWord * 2);
-    }
-    return words;
-  });
-  Evaluation total{nullptr, std::vector<Spread>(program.kept.size()), std::vector<int64_t>(counts)};
-  for (const Words& words : results) {
-    for (size_t i = 0; i < counts; ++i) total.counts[i] += static_cast<int64_t>(words[i]);
-    for (size_t i = 0; i < program.kept.size(); ++i) {
-      total.spreads[i] |= words[counts + i / kSpreadsPerWord] >> (i % kSpreadsPerWord * 2) & (kSomeSet | kSomeClear);
-    }
-  }
-  return total;
-}
-
 Parts Shards::load(const Job& job, std::span<const int64_t> sizes, std::vector<std::vector<Words>>& planes) const {
   Parts parts(stores_.size());
   for_each_part(job, [&](size_t part) {
@@ -135,7 +111,7 @@ Parts Shards::redeal(const Job& job, const Parts& parts, std::span<const int64_t
   job.require_memory(saturating_product(members / 8, planes), "sharing out the membranes");
 
   std::vector<PlaneSource> sources;
-  for (const PlanesPtr& part : parts) sources.push_back(part->read(job, kTrue));
+  for (const PlanesPtr& part : parts) sources.push_back(part->read_all(job));
   std::vector<std::vector<Words>> kept(parts.size(), std::vector<Words>(planes));
   for (int32_t plane = 0; plane < planes; ++plane) {
     // A message holds, for each shard of the sender and then of the receiver, a share in whole words.

@@ -27,9 +27,6 @@ class Shards {
   // Every shard's words, by shard, from the words that `mine` makes for each of this rank's.
   std::vector<Words> gather(const Job& job, const std::function<Words(size_t part)>& mine) const;
 
-  // The spreads and counts of all shards together; each part's kept planes go to `kept`.
-  Evaluation run(const Job& job, const Parts& parts, const Program& program, Parts& kept) const;
-
   // Every rank reads the same planes, and keeps blocks of members in turn.
   Parts deal(const Job& job, int64_t size, int32_t planes, const PlaneSource& source) const;
 

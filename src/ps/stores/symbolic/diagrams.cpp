@@ -8,7 +8,7 @@ namespace {
 
 constexpr size_t kFirstCapacity = 1 << 12;
 constexpr size_t kMostNodes = size_t{1} << 30;
-constexpr size_t kNodesPerMemo = 8;
+constexpr size_t kNodesPerMemo = 4;
 constexpr int64_t kWorkPerPoll = 1 << 12;
 // The node, its slots, memos and counts, and the tables that are still in use while larger ones are made.
 constexpr int64_t kBytesPerNode = 56;
@@ -17,10 +17,11 @@ constexpr int64_t kBytesPerNode = 56;
 
 size_t Diagrams::find_slot(const Node& node) const {
   const size_t mask = slots_.size() - 1;
-  for (size_t slot = hash_of({static_cast<Bit>(node.level), node.low, node.high}) & mask;; slot = (slot + 1) & mask) {
+  for (size_t slot = hash_of({static_cast<Bit>(node.variable), node.low, node.high}) & mask;;
+       slot = (slot + 1) & mask) {
     if (slots_[slot] == 0) return slot;
     const Node& there = nodes_[slots_[slot]];
-    if (there.low == node.low && there.high == node.high && there.level == node.level) return slot;
+    if (there.low == node.low && there.high == node.high && there.variable == node.variable) return slot;
   }
 }
 
@@ -28,7 +29,7 @@ void Diagrams::index_nodes() {
   const size_t mask = slots_.size() - 1;
   for (size_t index = 1; index < nodes_.size(); ++index) {
     const Node& node = nodes_[index];
-    size_t slot = hash_of({static_cast<Bit>(node.level), node.low, node.high}) & mask;
+    size_t slot = hash_of({static_cast<Bit>(node.variable), node.low, node.high}) & mask;
     while (slots_[slot] != 0) slot = (slot + 1) & mask;
     slots_[slot] = static_cast<uint32_t>(index);
   }
@@ -39,7 +40,6 @@ void Diagrams::grow(const Job& job) {
   memory_.resize(job, static_cast<int64_t>(capacity) * kBytesPerNode);
   if (capacity > kMostNodes) fail(GPUALGO_OUT_OF_MEMORY, "the diagrams need more than {} nodes", kMostNodes);
   nodes_.reserve(capacity);
-  counts_.reserve(2 * capacity);
   std::vector<Memo> memos(capacity / kNodesPerMemo);
   slots_ = std::vector<uint32_t>(2 * capacity);
   memos_ = std::move(memos);
@@ -48,15 +48,18 @@ void Diagrams::grow(const Job& job) {
   index_nodes();
 }
 
-Bit Diagrams::join(const Job& job, int32_t at, Bit low, Bit high) {
-  if (++work_ % kWorkPerPoll == 0) {
-    job.poll();
-    if (work_ > allowance_) throw AllowanceSpent();
-  }
+void Diagrams::note_work(const Job& job) {
+  if (++work_ % kWorkPerPoll != 0) return;
+  job.poll();
+  if (work_ > allowance_) throw AllowanceSpent();
+}
+
+Bit Diagrams::join(const Job& job, int32_t variable, Bit low, Bit high) {
+  note_work(job);
   if (low == high) return low;
   if (nodes_.size() == capacity_) grow(job);
   const Bit sign = sign_of(low);
-  const Node node{at, low ^ sign, high ^ sign};
+  const Node node{variable, low ^ sign, high ^ sign};
   uint32_t& slot = slots_[find_slot(node)];
   if (slot == 0) {
     slot = static_cast<uint32_t>(nodes_.size());
@@ -72,7 +75,8 @@ Bit Diagrams::select(const Job& job, Bit condition, Bit then, Bit otherwise) {
   const uint64_t hash = hash_of(gate);
   if (const Memo& memo = memos_[hash & (memos_.size() - 1)]; memo.gate == gate) return memo.result ^ sign;
 
-  const int32_t top = std::max({level(gate.condition), level(gate.then), level(gate.otherwise)});
+  const int32_t top =
+      std::min({first_variable(gate.condition), first_variable(gate.then), first_variable(gate.otherwise)});
   const Halves conditions = split(gate.condition, top);
   const Halves thens = split(gate.then, top);
   const Halves otherwises = split(gate.otherwise, top);
@@ -82,24 +86,52 @@ Bit Diagrams::select(const Job& job, Bit condition, Bit then, Bit otherwise) {
   return result ^ sign;
 }
 
-int64_t Diagrams::count(Bit function, int32_t levels) {
-  if (function == kFalse) return 0;
-  const int32_t own = level(function);
-  int64_t models = 1;
-  if (own > 0) {
-    if (counts_.size() <= function) counts_.resize(2 * nodes_.size());
-    if (counts_[function] == 0) {
-      const Halves halves = split(function, own);
-      counts_[function] = saturating_sum(count(halves.low, own - 1), count(halves.high, own - 1));
-    }
-    models = counts_[function];
+bool Diagrams::meet(const Job& job, Bit a, Bit b) {
+  Gate gate{a, b, kFalse};
+  if (const Bit folded = fold(gate); folded != kNoBit) return folded != kFalse;
+  // Only failures need remembering, and they are memos of select() too.
+  const Bit sign = normalize(gate);
+  Memo& memo = memos_[hash_of(gate) & (memos_.size() - 1)];
+  if (memo.gate == gate) return (memo.result ^ sign) != kFalse;
+  note_work(job);
+  const int32_t top = std::min(first_variable(a), first_variable(b));
+  const Halves as = split(a, top);
+  const Halves bs = split(b, top);
+  if (meet(job, as.low, bs.low) || meet(job, as.high, bs.high)) return true;
+  memo = {gate, kFalse ^ sign};
+  return false;
+}
+
+const Diagrams::Tally& Diagrams::tally(uint32_t index) {
+  if (const auto known = tallies_.find(index); known != tallies_.end()) return known->second;
+  const Node node = nodes_[index];
+  Tally made{{}, node.variable + 1};
+  for (const Bit half : {node.low, node.high}) {
+    if (!is_constant(half)) made.end = std::max(made.end, tally(index_of(half)).end);
   }
-  const int32_t untested = levels - own;
+  for (const Bit sign : {0, 1}) {
+    made.models[sign] = saturating_sum(count(node.low ^ sign, node.variable + 1, made.end),
+                                       count(node.high ^ sign, node.variable + 1, made.end));
+  }
+  return tallies_[index] = made;
+}
+
+int64_t Diagrams::count(Bit function, int32_t first, int32_t end) {
+  if (function == kFalse) return 0;
+  int64_t models = 1;
+  int32_t untested = end - first;
+  if (function != kTrue) {
+    const Tally& known = tally(index_of(function));
+    models = known.models[sign_of(function)];
+    untested -= known.end - first_variable(function);
+  }
   return untested >= 63 || models > kInt64Max >> untested ? kInt64Max : models << untested;
 }
 
 void Diagrams::collect_if_due(const Job& job) {
-  if (nodes_.size() <= std::max(collect_at_, capacity_ / 8 * 7)) return;
+  if (nodes_.size() <= capacity_ / 8 * 7) return;
+  // Growing is cheaper than collecting again and again, as long as there is room for it.
+  if (nodes_.size() <= survivors_ + (memory_.could_double(job) ? survivors_ : capacity_ / 16)) return;
   job.poll();
   // The slots are rebuilt anyway, so they hold first each node's mark and then its new Bit.
   std::vector<Bit>& moved = slots_;
@@ -115,7 +147,7 @@ void Diagrams::collect_if_due(const Job& job) {
   for (size_t index = 1; index < nodes_.size(); ++index) {
     if (moved[index] == kFalse) continue;
     const Node node = nodes_[index];
-    nodes_[kept] = {node.level, look_up(moved.data(), node.low), look_up(moved.data(), node.high)};
+    nodes_[kept] = {node.variable, look_up(moved.data(), node.low), look_up(moved.data(), node.high)};
     moved[index] = bit_at(static_cast<int64_t>(kept++));
   }
   for (std::vector<Bit>& roots : roots_) {
@@ -123,11 +155,11 @@ void Diagrams::collect_if_due(const Job& job) {
   }
 
   nodes_.resize(kept);
-  counts_.clear();
+  tallies_.clear();
   std::ranges::fill(memos_, Memo{});
   std::ranges::fill(slots_, 0);
   index_nodes();
-  collect_at_ = 2 * kept;
+  survivors_ = kept;
 }
 
 }  // namespace gpualgo::ps

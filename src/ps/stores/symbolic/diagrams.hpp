@@ -1,11 +1,16 @@
 // Reduced ordered binary decision diagrams with complemented edges.
 //
 // BuDDy would serve but for its one global manager, which two simulations could not share, its floating-point counts,
-// and operations that cannot be cancelled. A Bit here refers to a node; the highest level is tested first.
+// and operations that cannot be cancelled. A Bit here refers to a node.
+//
+// Variable 0 is tested first. That is the earliest division: systems tend to decide on their early choices first, and
+// the opposite order makes 5-queens some fifty times slower.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <list>
+#include <unordered_map>
 #include <vector>
 
 #include "ps/host_budget.hpp"
@@ -43,31 +48,31 @@ class Diagrams {
 
   explicit Diagrams(HostBudget& budget) : memory_(budget) {}
 
-  // Constants are at level 0.
-  int32_t level(Bit function) const { return is_constant(function) ? 0 : nodes_[index_of(function)].level; }
-  // `at` must not be below the function's level.
-  Halves split(Bit function, int32_t at) const {
-    if (level(function) < at) return {function, function};
+  // The function must test no variable before this one.
+  Halves split(Bit function, int32_t variable) const {
+    if (first_variable(function) > variable) return {function, function};
     const Node& node = nodes_[index_of(function)];
     return {node.low ^ sign_of(function), node.high ^ sign_of(function)};
   }
-  Bit join(const Job& job, int32_t at, Bit low, Bit high);
+  Bit join(const Job& job, int32_t variable, Bit low, Bit high);
 
   Bit select(const Job& job, Bit condition, Bit then, Bit otherwise);
   Bit both(const Job& job, Bit a, Bit b) { return select(job, a, b, kFalse); }
+  // Whether some assignment satisfies both. It stops at the first, and makes no nodes.
+  bool meet(const Job& job, Bit a, Bit b);
 
-  // The assignments of levels 1 to `levels` that satisfy it, up to 2^63 - 1.
-  int64_t count(Bit function, int32_t levels);
+  // The assignments of the variables in [first, end) that satisfy it, up to 2^63 - 1. It must test no others.
+  int64_t count(Bit function, int32_t first, int32_t end);
 
   void collect_if_due(const Job& job);
 
-  // Work is counted in calls of join(), and starts without a limit.
+  // Work is counted in nodes visited, and starts without a limit.
   void limit_work(int64_t allowance) { allowance_ = allowance; }
   void allow_more_work(int64_t more) { allowance_ = saturating_sum(allowance_, more); }
 
  private:
   struct Node {
-    int32_t level;
+    int32_t variable;
     Bit low;  // Never negated, which makes the form unique.
     Bit high;
   };
@@ -76,6 +81,17 @@ class Diagrams {
     Bit result;
   };
 
+  // The models of a node and of its negation, over the variables from its own to the last that it tests.
+  struct Tally {
+    std::array<int64_t, 2> models;
+    int32_t end;
+  };
+
+  int32_t first_variable(Bit function) const {
+    return is_constant(function) ? INT32_MAX : nodes_[index_of(function)].variable;
+  }
+  void note_work(const Job& job);
+  const Tally& tally(uint32_t node);
   size_t find_slot(const Node& node) const;
   void index_nodes();
   void grow(const Job& job);
@@ -85,9 +101,9 @@ class Diagrams {
   size_t capacity_ = 0;          // A power of two.
   std::vector<uint32_t> slots_;  // Open addressing over the nodes.
   std::vector<Memo> memos_;
-  std::vector<int64_t> counts_;  // By Bit; 0 where not known yet.
+  std::unordered_map<uint32_t, Tally> tallies_;
   std::list<std::vector<Bit>> roots_;
-  size_t collect_at_ = 0;
+  size_t survivors_ = 0;  // Of the last collection.
   int64_t work_ = 0;
   int64_t allowance_ = kInt64Max;
 };

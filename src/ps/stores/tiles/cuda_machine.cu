@@ -54,13 +54,15 @@ __global__ void __launch_bounds__(kWarp* kWarpsPerBlock) run_tasks(OneKernel ker
 // Every call waits for its work, so an array that comes back to the cache is never still in use.
 class CudaMachine final : public Machine {
  public:
-  explicit CudaMachine(int device)
-      : Machine({.word_granule = kTileWords, .least_tiles = 64 * kSlabTiles, .reserve_factor = 2}), device_(device) {}
+  CudaMachine(const HostBudget& budget, int device)
+      : Machine({.word_granule = kTileWords, .least_tiles = 64 * kSlabTiles, .reserve_factor = 2}),
+        budget_(budget),
+        device_(device) {}
 
   int64_t available(const Job& job) override {
     drop_cache();
     const int64_t usable = Device(job, device_).memory_budget();
-    return job.requested_memory_limit() > 0 ? std::min(usable, job.requested_memory_limit() - held_) : usable;
+    return std::min(usable, within_limit(job));
   }
 
   // Each step wants the arrays that the last one let go, and cudaMalloc would take longer than the step.
@@ -145,9 +147,11 @@ class CudaMachine final : public Machine {
     return cache_.extract(added);
   }
 
+  int64_t within_limit(const Job& job) const {
+    return job.requested_memory_limit() > 0 ? budget_.allowed(job.requested_memory_limit()) - held_ : kInt64Max;
+  }
   bool fits(const Job& job, int64_t bytes) const {
-    const int64_t limit = job.requested_memory_limit();
-    return (limit == 0 || bytes <= limit - held_) && bytes <= Device(job, device_).memory_budget();
+    return bytes <= within_limit(job) && bytes <= Device(job, device_).memory_budget();
   }
 
   void drop_cache() {
@@ -155,6 +159,7 @@ class CudaMachine final : public Machine {
     cache_.clear();
   }
 
+  const HostBudget& budget_;
   int device_;
   int multiprocessors_ = 0;
   int64_t held_ = 0;
@@ -163,6 +168,8 @@ class CudaMachine final : public Machine {
 
 }  // namespace
 
-std::unique_ptr<Machine> make_cuda_machine(int device) { return std::make_unique<CudaMachine>(device); }
+std::unique_ptr<Machine> make_cuda_machine(const HostBudget& budget, int device) {
+  return std::make_unique<CudaMachine>(budget, device);
+}
 
 }  // namespace gpualgo::ps

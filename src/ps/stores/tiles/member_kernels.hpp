@@ -21,6 +21,20 @@ struct Ranking {
   }
 };
 
+// One task for each row: how many members of `among` it has.
+struct RowSizeKernel : PlainKernel {
+  TableView in;
+  Bit among;
+  int64_t* sizes;
+
+  template <class Team>
+  GPUALGO_HOST_DEVICE bool operator()(Team& worker, int64_t row) const {
+    const int64_t size = worker.count(in.words, in.tile(row, among), kTrue, in.row(row)[0]);
+    if (Team::leads()) sizes[row] = size;
+    return true;
+  }
+};
+
 // One task for each row. It leaves each word's count in `ranks`, for a scan to add up.
 struct RankKernel : PlainKernel {
   TableView in;
@@ -107,12 +121,13 @@ struct ShareKernel : PlainKernel {
 struct Packing {
   TableView in;
   Ranking ranking;
+  int64_t skipped;  // Ranks before the first member wanted.
   int64_t members;
   int64_t offset;   // Less than a tile.
   int64_t* starts;  // By word of the result: the word of `in` that holds its first member.
 
   GPUALGO_HOST_DEVICE int64_t first_rank(int64_t word) const {
-    return word * kWordBits > offset ? word * kWordBits - offset : 0;
+    return skipped + (word * kWordBits > offset ? word * kWordBits - offset : 0);
   }
   GPUALGO_HOST_DEVICE uint64_t slots_filled(int64_t word) const {
     return low_bits(offset + members - word * kWordBits) & ~low_bits(offset - word * kWordBits);
@@ -124,14 +139,14 @@ struct Packing {
     const uint64_t slots = slots_filled(word);
     if (slots == 0 || is_constant(plane)) return plane == kTrue ? slots : 0;
     int64_t rank = first_rank(word);
-    int64_t filled = offset + rank - word * kWordBits;
+    int64_t filled = offset + rank - skipped - word * kWordBits;
     uint64_t bits = 0;
     for (int64_t source = starts[word];;) {
       const uint64_t whole = worker.view(in.tile(source / kTileWords, plane))[source % kTileWords];
       bits |= Lanes::extract(whole, ranking.masks[source]) >> (rank - ranking.ranks[source]) << filled;
       filled += ranking.ranks[source + 1] - rank;
       rank = ranking.ranks[++source];
-      if (filled >= kWordBits || rank == members) return bits;
+      if (filled >= kWordBits || rank >= skipped + members) return bits & slots;
       if (ranking.masks[source] == 0) source = ranking.find(rank, source);
     }
   }

@@ -139,20 +139,8 @@ struct RunKernel {
   GPUALGO_HOST_DEVICE void count(Team& worker, const Bit* values, Bit alive) const {
     using Lanes = typename Team::Lanes;
     for (int i = 0; i < census_count; ++i) {
-      Gate both{look_up(values, counted[i].bit), look_up(values, counted[i].within), kFalse};
-      const Bit settled = fold(both);
-      if (settled == kFalse) continue;
-      int64_t members = int64_t{in.words} * kWordBits;
-      if (settled != kTrue || alive != kTrue) {
-        const TileView first = worker.view(both.condition);
-        const TileView second = worker.view(both.then);
-        const TileView living = worker.view(alive);
-        int32_t mine = 0;
-        for (int word = Lanes::lane(); word < in.words; word += Lanes::kCount) {
-          mine += Lanes::popcount(first[word] & second[word] & living[word]);
-        }
-        members = Lanes::sum(mine);
-      }
+      const int64_t members =
+          worker.count(in.words, look_up(values, counted[i].bit), look_up(values, counted[i].within), alive);
       if (Team::leads() && members > 0) Lanes::atomic_add(&counts[i], members);
     }
   }

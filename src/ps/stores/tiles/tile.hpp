@@ -121,6 +121,20 @@ class Worker {
     return some_set ? kTrue : kFalse;
   }
 
+  // The slots that are set in all three tiles.
+  GPUALGO_HOST_DEVICE int64_t count(int words, Bit a, Bit b, Bit c) const {
+    if (a == kFalse || b == kFalse || c == kFalse || a == negated(b)) return 0;
+    if (is_constant(a | b | c)) return int64_t{words} * kWordBits;
+    const TileView first = view(a);
+    const TileView second = view(b);
+    const TileView third = view(c);
+    int32_t mine = 0;
+    for (int word = Lanes::lane(); word < words; word += Lanes::kCount) {
+      mine += Lanes::popcount(first[word] & second[word] & third[word]);
+    }
+    return Lanes::sum(mine);
+  }
+
  private:
   GPUALGO_HOST_DEVICE Bit acquire() {
     if (spare_count_ == 0) {

@@ -1,6 +1,7 @@
 #include "ps/stores/tiles/tile_store.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/host_buffer.hpp"
 #include "ps/stores/tiles/pool.hpp"
@@ -20,19 +21,17 @@ class RankedMembers {
     masks_ = machine.allocate<uint64_t>(job, words);
     ranks_ = machine.allocate<int64_t>(job, words + 1);
     ranking_ = {masks_.get(), ranks_.get(), words};
-    if (words == 0) return;
     pool.run(job, RankKernel{{}, table, among, ranking_}, table.rows, kWordwiseCost);
     machine.exclusive_scan(job, ranks_.get(), words + 1);
-    machine.copy_out(job, &count_, ranks_.get() + words, sizeof count_);
   }
 
   const Ranking& ranking() const { return ranking_; }
 
   // Valid while this object lasts.
-  Packing pack_from(const Job& job, int64_t offset) {
-    const int64_t tiles = ceil_div(offset + count_, kTileSlots);
+  Packing pack(const Job& job, int64_t skipped, int64_t members, int64_t offset) {
+    const int64_t tiles = ceil_div(offset + members, kTileSlots);
     starts_ = pool_.machine().allocate<int64_t>(job, tiles * kTileWords);
-    const Packing packing{table_, ranking_, count_, offset, starts_.get()};
+    const Packing packing{table_, ranking_, skipped, members, offset, starts_.get()};
     pool_.run(job, LocateKernel{{}, packing}, tiles, 4 * kWordwiseCost);
     return packing;
   }
@@ -44,7 +43,6 @@ class RankedMembers {
   MachineArray<int64_t> ranks_;
   MachineArray<int64_t> starts_;
   Ranking ranking_{};
-  int64_t count_ = 0;
 };
 
 class TileStore final : public Store {
@@ -133,22 +131,27 @@ class TilePlanes final : public Planes {
     if (keeps_slots) {
       share(job, regrouping.staying, regrouping.stayed, next->table(), 0);
     } else if (staying > 0) {
-      pack(job, regrouping.staying, regrouping.stayed, next->table(), 0);
+      pack(job, regrouping.staying, staying, regrouping.stayed, next->table(), 0);
     }
     if (shares_copies) {
       share(job, regrouping.dividing, regrouping.copied, next->table(), table().rows);
     } else if (dividing > 0) {
-      pack(job, regrouping.dividing, regrouping.copied, next->table(), first_copy);
+      pack(job, regrouping.dividing, dividing, regrouping.copied, next->table(), first_copy);
     }
     return next;
   }
 
-  PlaneSource read(const Job& job, Bit among) const override {
-    const auto ranked = std::make_shared<RankedMembers>(job, pool_, table(), among);
-    const Packing packing = ranked->pack_from(job, 0);
+  // Only the rows that hold the members are ranked, so that a page costs little in a large population.
+  PlaneSource read(const Job& job, Bit among, int64_t begin, int64_t end) const override {
+    if (begin == end) return [](int32_t, std::span<uint64_t>) {};
+    const std::vector<int64_t> row_ends = count_rows(job, among);
+    const int64_t first = std::ranges::upper_bound(row_ends, begin) - row_ends.begin();
+    const int64_t last = std::ranges::lower_bound(row_ends, end) - row_ends.begin();
+    const TableView rows{table().row(first), last + 1 - first, count(), table().words};
+    const auto ranked = std::make_shared<RankedMembers>(job, pool_, rows, among);
+    const Packing packing = ranked->pack(job, begin - (first > 0 ? row_ends[first - 1] : 0), end - begin, 0);
     const MachineArray<uint64_t> packed = pool_.machine().allocate<uint64_t>(job, words_for(packing.members));
     return [this, &job, ranked, packing, packed](int32_t plane, std::span<uint64_t> words) {
-      if (words.empty()) return;
       const int64_t tiles = ceil_div(packing.members, kTileSlots);
       pool_.run(job, ExportKernel{{}, packing, bit_at(plane + 1), packed.get()}, tiles, kWordwiseCost);
       pool_.machine().copy_out(job, words.data(), packed.get(), static_cast<int64_t>(words.size_bytes()));
@@ -165,6 +168,17 @@ class TilePlanes final : public Planes {
     return run(job, {.planes = count(), .counted = {{among}}}).counts[0];
   }
 
+  // The members of `among` up to the end of each row.
+  std::vector<int64_t> count_rows(const Job& job, Bit among) const {
+    Parcel parcel;
+    const auto sizes = parcel.reserve<int64_t>(table().rows);
+    parcel.send(job, pool_.machine());
+    pool_.run(job, RowSizeKernel{{}, table(), among, parcel.sent(sizes)}, table().rows, 2, parcel);
+    std::vector<int64_t> ends = parcel.fetched(sizes);
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    return ends;
+  }
+
   void share(const Job& job, Bit among, std::span<const Bit> sources, const TableView& out, int64_t first_row) const {
     Parcel parcel;
     const auto sent = parcel.add(sources);
@@ -173,9 +187,10 @@ class TilePlanes final : public Planes {
               1 + out.planes / 32, parcel);
   }
 
-  void pack(const Job& job, Bit among, std::span<const Bit> sources, const TableView& out, int64_t first_slot) const {
+  void pack(const Job& job, Bit among, int64_t members, std::span<const Bit> sources, const TableView& out,
+            int64_t first_slot) const {
     RankedMembers ranked(job, pool_, table(), among);
-    const Packing packing = ranked.pack_from(job, first_slot % kTileSlots);
+    const Packing packing = ranked.pack(job, 0, members, first_slot % kTileSlots);
     Parcel parcel;
     const auto sent = parcel.add(sources);
     parcel.send(job, pool_.machine());

@@ -1,0 +1,16 @@
+// The bags of the `symbolic` back end: each plane is a Boolean function of the division choices that made a member.
+// A division adds a variable and copies nothing, and counting members is counting models.
+#pragma once
+
+#include <memory>
+
+#include "ps/stores/bag.hpp"
+#include "ps/stores/symbolic/diagrams.hpp"
+
+namespace gpualgo::ps {
+
+// Bags `on_trial` throw AllowanceSpent once they have cost a fair part of what tiles would have, if those would fit.
+// They cannot run programs with random bits.
+std::unique_ptr<BagStore> make_symbolic_bags(HostBudget& budget, bool on_trial);
+
+}  // namespace gpualgo::ps
