@@ -53,7 +53,7 @@ TEST(csv_as_spreadsheets_save_it) {
 
 TEST(csv_that_is_broken_or_ambiguous) {
   assert_refused("", "no rows");
-  assert_refused("x,y,kind\n", "no rows", .titles = KNN_TITLES_PRESENT);
+  assert_refused("x,y,kind\n", "no rows");
   assert_refused("1,2,a\n3,4,a\n5,b\n", ":3:3: this row has 2 fields");
   assert_refused("1,2,a\n3,4,a\n5,6,7,b\n", ":3:4: this row has 4 fields");
   assert_refused("1,2,a\n3,4,a\n5,six,b\n", ":3:2: \"six\" is not a number");
@@ -89,6 +89,20 @@ TEST(class_order) {
   assert_text_equal(classes_of(parse("0,apple\n1,\u00C9clair\n2,Zebra\n3,10\n")), "10 Zebra apple \u00C9clair");
   assert_text_equal(classes_of(parse(kArffHead + "1,2,a\n")), "b a");
   assert_text_equal(classes_of(parse("0,9007199254740992\n1,9007199254740993\n")), "9007199254740992 9007199254740993");
+}
+
+TEST(names_that_differ_only_in_letter_case) {
+  assert_refused("1,basil\n2,Basil\n", R"(:2:2: "Basil" differs from "basil" only in letter case)");
+  assert_refused("1,red,a\n2,RED,a\n", ":2:2:");
+  assert_text_equal(classes_of(parse("1,basil\n2,Basil\n", {.nominal_columns = "2"})), "Basil basil");
+  assert_text_equal(classes_of(parse("1,a\n2,A\n")), "A a");
+  assert_reads("3,BLUE,THYME\n", "3,1:thyme", .model = model_of("1,red,basil\n2,blue,thyme\n"));
+}
+
+TEST(a_column_that_starts_empty_is_numeric) {
+  std::string text;
+  for (int row = 0; row < 300; ++row) text += "1,,a\n";
+  assert_reads(text + "2,7.5,b\n", "2,7.5:b", .missing = KNN_MISSING_DROP);
 }
 
 TEST(missing_values) {

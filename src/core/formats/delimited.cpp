@@ -20,6 +20,7 @@ constexpr std::string_view kMinusSign = "\xE2\x88\x92";
 constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
+char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_number(std::string_view text) { return parse_real<double>(text, '.') || parse_real<double>(text, ','); }
 bool holds(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
@@ -93,8 +94,13 @@ std::string_view trim_blanks(std::string_view text) {
 }
 
 bool equal_ignoring_case(std::string_view a, std::string_view b) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
   return std::ranges::equal(a, b, {}, lower, lower);
+}
+
+std::string lower_case(std::string_view text) {
+  std::string lowered(text);
+  std::ranges::transform(lowered, lowered.begin(), lower);
+  return lowered;
 }
 
 bool is_missing_marker(std::string_view field) {
@@ -258,7 +264,7 @@ bool DelimitedReader::holds_data(const Record& record) const {
 
 // In a table without numbers, titles are the values that never come again although others do.
 bool DelimitedReader::first_record_is_unique() const {
-  bool others_repeat = false;
+  bool others_repeat = early_records_.size() == 1;
   for (size_t i = 0; i < numeric_.size(); ++i) {
     std::map<std::string_view, int64_t> counts;
     for (const Record& record : early_records_) {
@@ -330,6 +336,12 @@ void DelimitedReader::choose_decimal_mark() {
       if (decimal_mark_ != 0) return;
     }
   }
+}
+
+bool DelimitedReader::starts_filled(int64_t column) const {
+  return std::ranges::any_of(early_records_, [&](const Record& record) {
+    return column < std::ssize(record.fields) && !is_missing_marker(record.fields[static_cast<size_t>(column)]);
+  });
 }
 
 bool DelimitedReader::next() {

@@ -17,7 +17,9 @@
 namespace gpualgo {
 
 std::string_view trim_blanks(std::string_view text);
+// These two know only ASCII's letters.
 bool equal_ignoring_case(std::string_view a, std::string_view b);
+std::string lower_case(std::string_view text);
 
 // Empty, "?", "NA", "N/A", "#N/A" or "null".
 bool is_missing_marker(std::string_view field);
@@ -45,6 +47,9 @@ class DelimitedReader {
   const std::vector<std::string>& titles() const { return titles_; }
   // Whether at least half of the column's first values are numbers.
   bool looks_numeric(int64_t column) const { return numeric_[static_cast<size_t>(column)] != 0; }
+
+  // Whether it has a first value at all. Ask before reading records.
+  bool starts_filled(int64_t column) const;
 
   // Moves to the next data record; false at the end. Fails unless the record has columns() fields.
   bool next();

@@ -69,10 +69,7 @@ class TitleIndex {
   }
 
  private:
-  static std::string lower_case(std::string text) {
-    for (char& c : text) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return text;
-  }
+  
   static void note(std::map<std::string, int64_t>& places, const std::string& title, int64_t column) {
     if (const auto [entry, fresh] = places.emplace(title, column); !fresh) entry->second = -1;
   }

@@ -26,13 +26,26 @@ std::vector<std::string> training_classes(const Schema& schema) {
 
 }  // namespace
 
-Dictionary::Dictionary(const std::vector<std::string>& names) : names_(names) {
-  for (size_t i = 0; i < names.size(); ++i) numbers_.emplace(names[i], i);
+Dictionary::Dictionary(const std::vector<std::string>& names, Twins twins) : twins_(twins) {
+  for (const std::string& name : names) remember(name);
+}
+
+void Dictionary::remember(std::string_view name) {
+  const auto number = static_cast<int32_t>(names_.size());
+  numbers_.emplace(names_.emplace_back(name), number);
+  if (twins_ == Twins::differ || name.size() == 1) return;
+  if (const auto [entry, fresh] = by_lower_case_.emplace(lower_case(name), number); !fresh) entry->second = -1;
+}
+
+std::optional<int32_t> Dictionary::find_twin(std::string_view name) const {
+  const auto entry = by_lower_case_.find(lower_case(name));
+  return entry != by_lower_case_.end() && entry->second >= 0 ? std::optional(entry->second) : std::nullopt;
 }
 
 std::optional<int32_t> Dictionary::find(std::string_view name) const {
   const auto entry = numbers_.find(name);
-  return entry != numbers_.end() ? std::optional(entry->second) : std::nullopt;
+  if (entry != numbers_.end()) return entry->second;
+  return twins_ == Twins::joined ? find_twin(name) : std::nullopt;
 }
 
 int32_t Dictionary::add(const Job& job, std::string_view name, const Place& place) {
@@ -41,9 +54,13 @@ int32_t Dictionary::add(const Job& job, std::string_view name, const Place& plac
   if (std::ssize(names_) == kMostNames) {
     fail_at(place, GPUALGO_LIMIT_EXCEEDED, "a column may hold at most {} different names", kMostNames);
   }
-  const auto number = static_cast<int32_t>(names_.size());
-  numbers_.emplace(names_.emplace_back(name), number);
-  return number;
+  if (const std::optional<int32_t> twin = find_twin(name)) {
+    fail_at(place, GPUALGO_BAD_INPUT,
+            "{} differs from {} only in letter case; spell them alike, or list the column in --nominal to keep both",
+            excerpt(name), excerpt(names_[*twin]));
+  }
+  remember(name);
+  return static_cast<int32_t>(names_.size() - 1);
 }
 
 void require_name(const Job& job, std::string_view name, const Place& place) {
@@ -66,7 +83,7 @@ void settle_classes(Table& table, const Dictionary& met, bool declared, const Re
 
   std::vector<std::string>& classes = table.schema.class_names;
   if (options.training != nullptr) classes = training_classes(options.training->schema);
-  const Dictionary known(classes);
+  const Dictionary known(classes, Twins::joined);
   std::map<double, int32_t> class_of_value;
   for (size_t i = 0; i < classes.size(); ++i) {
     if (const auto value = finite_number(classes[i]); identifies(value)) class_of_value.emplace(*value, i);

@@ -12,11 +12,14 @@
 
 namespace gpualgo::knn {
 
+// What becomes of a new name that differs from a known one only in letter case. Single letters always differ.
+enum class Twins { differ, refused, joined };
+
 // Numbers names in the order that it meets them.
 class Dictionary {
  public:
   Dictionary() = default;
-  explicit Dictionary(const std::vector<std::string>& names);
+  explicit Dictionary(const std::vector<std::string>& names, Twins twins = Twins::differ);
 
   const std::vector<std::string>& names() const { return names_; }
   std::optional<int32_t> find(std::string_view name) const;
@@ -28,8 +31,13 @@ class Dictionary {
     using is_transparent = void;
   };
 
+  std::optional<int32_t> find_twin(std::string_view name) const;
+  void remember(std::string_view name);
+
+  Twins twins_ = Twins::differ;
   std::vector<std::string> names_;
   std::unordered_map<std::string, int32_t, Hash, std::equal_to<>> numbers_;
+  std::unordered_map<std::string, int32_t> by_lower_case_;  // -1 for a spelling that several names share.
 };
 
 void require_name(const Job& job, std::string_view name, const Place& place);

@@ -47,11 +47,19 @@ TableBuilder::TableBuilder(const Input& input, const ReadOptions& options, std::
       options_(options),
       table_{.schema = plan_columns(columns, options, file_)},
       values_(job_, std::ssize(table_.schema.features), options.float32 ? GPUALGO_FLOAT32 : GPUALGO_FLOAT64) {
+  const std::vector<bool> named_nominal = find_columns(options.nominal_columns, columns, file_);
+  const auto twins_in = [&](int64_t column, Twins in_queries) {
+    if (options.training != nullptr) return in_queries;
+    return named_nominal[column] || !columns[column].declared_values.empty() ? Twins::differ : Twins::refused;
+  };
   if (std::ranges::any_of(table_.schema.features, &Feature::nominal)) {
-    for (const Feature& feature : table_.schema.features) dictionaries_.emplace_back(feature.values);
+    for (const Feature& feature : table_.schema.features) {
+      dictionaries_.emplace_back(feature.values, twins_in(feature.column, Twins::joined));
+    }
   }
   if (options.labels == KNN_LABELS_CLASSES) {
-    classes_ = Dictionary(columns[table_.schema.label_column].declared_values);
+    const int64_t column = table_.schema.label_column;
+    classes_ = Dictionary(columns[column].declared_values, twins_in(column, Twins::differ));
     classes_are_declared_ = !classes_.names().empty();
   }
 }
