@@ -1,6 +1,7 @@
 #include "knn/cpu/lattice_scan.hpp"
 
 #include <bit>
+#include <cstring>
 
 #include "core/simd.hpp"
 
@@ -14,85 +15,90 @@ HWY_BEFORE_NAMESPACE();
 namespace gpualgo::knn::HWY_NAMESPACE {
 namespace {
 
-namespace hn = hwy::HWY_NAMESPACE;
-using Tag = hn::ScalableTag<int32_t>;
-using Vector = hn::Vec<Tag>;
+// Highway supplies the targets, but has no operation for most of these products; they are assembly.
+constexpr int kLanes = HWY_TARGET == HWY_AVX3 ? 16 : HWY_TARGET == HWY_AVX2 ? 8 : 4;
+using Vector = int32_t __attribute__((vector_size(4 * kLanes)));
 
 // The sums of a tile fill the registers that its operands leave.
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 constexpr int kVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
 constexpr int kTileRows = kLanes * kVectors;
 constexpr int kTileQueries = HWY_TARGET == HWY_AVX3 ? 6 : 5;
 
+HWY_INLINE Vector load(const int32_t* words) {
+  Vector vector;
+  std::memcpy(&vector, words, sizeof vector);
+  return vector;
+}
+
+HWY_INLINE Vector broadcast(int32_t word) { return Vector{} + word; }
+
 struct HalfWords {
-  static HWY_INLINE Vector add_products(Vector sum, Vector rows, Vector query) {
-#if HWY_TARGET == HWY_AVX3
-    return hn::Add(sum, Vector{_mm512_madd_epi16(rows.raw, query.raw)});
-#elif HWY_TARGET == HWY_AVX2
-    return hn::Add(sum, Vector{_mm256_madd_epi16(rows.raw, query.raw)});
+  static HWY_INLINE void add_products(Vector& sum, Vector rows, Vector query) {
+#if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
+    Vector products;
+    asm("vpmaddwd %3, %2, %1\n\tvpaddd %1, %0, %0" : "+v"(sum), "=&v"(products) : "v"(rows), "v"(query));
+#elif HWY_ARCH_X86_64
+    asm("pmaddwd %2, %1\n\tpaddd %1, %0" : "+x"(sum), "+x"(rows) : "x"(query));
 #else
-    const Vector low =
-        hn::Mul(hn::ShiftRight<16>(hn::ShiftLeft<16>(rows)), hn::ShiftRight<16>(hn::ShiftLeft<16>(query)));
-    return hn::Add(sum, hn::Add(low, hn::Mul(hn::ShiftRight<16>(rows), hn::ShiftRight<16>(query))));
+    sum += (rows << 16 >> 16) * (query << 16 >> 16) + (rows >> 16) * (query >> 16);
 #endif
   }
 };
 
 #if HWY_TARGET == HWY_AVX3
-// As assembly, because the intrinsics would need a target of their own for these two instructions.
 struct FusedHalfWords {
-  static HWY_INLINE Vector add_products(Vector sum, Vector rows, Vector query) {
-    auto raw = sum.raw;
-    asm("vpdpwssd %2, %1, %0" : "+v"(raw) : "v"(rows.raw), "v"(query.raw));
-    return Vector{raw};
+  static HWY_INLINE void add_products(Vector& sum, Vector rows, Vector query) {
+    asm("vpdpwssd %2, %1, %0" : "+v"(sum) : "v"(rows), "v"(query));
   }
 };
 struct FusedBytes {
-  static HWY_INLINE Vector add_products(Vector sum, Vector rows, Vector query) {
-    auto raw = sum.raw;
-    asm("vpdpbusd %2, %1, %0" : "+v"(raw) : "v"(rows.raw), "v"(query.raw));
-    return Vector{raw};
+  static HWY_INLINE void add_products(Vector& sum, Vector rows, Vector query) {
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum) : "v"(rows), "v"(query));
   }
 };
 #endif
 
 HWY_INLINE uint64_t lanes_above(Vector sum, Vector cutoff) {
-  uint64_t bits = 0;
-  hn::StoreMaskBits(Tag(), hn::Gt(sum, cutoff), reinterpret_cast<uint8_t*>(&bits));
-  return bits;
+#if HWY_TARGET == HWY_AVX3
+  return _mm512_cmpgt_epi32_mask(reinterpret_cast<__m512i>(sum), reinterpret_cast<__m512i>(cutoff));
+#elif HWY_TARGET == HWY_AVX2
+  return _mm256_movemask_ps(reinterpret_cast<__m256>(sum > cutoff));
+#else
+  const Vector bits = (sum > cutoff) & Vector{1, 2, 4, 8};
+  return bits[0] | bits[1] | bits[2] | bits[3];
+#endif
 }
 
 // Leaves a bit for each surviving row in each query's mask, and says whether there is any.
 template <class Multiplier, int Queries>
 HWY_INLINE bool scan_tile(const int32_t* rows, const int32_t* queries, const int32_t* cutoffs, int64_t words,
                           uint64_t* masks) {
-  const Tag tag;
   Vector sums[Queries][kVectors];
 #pragma GCC unroll 8
   for (int q = 0; q < Queries; ++q) {
 #pragma GCC unroll 4
-    for (int v = 0; v < kVectors; ++v) sums[q][v] = hn::Load(tag, rows + v * kLanes);
+    for (int v = 0; v < kVectors; ++v) sums[q][v] = load(rows + v * kLanes);
   }
-  int64_t word = 0;
-  do {
+  // As a do-while loop, GCC 12 spills half of the sums and this takes twice as long.
+  for (int64_t word = 0; word < words; ++word) {
     rows += kPanelRows;
 #pragma GCC unroll 8
     for (int q = 0; q < Queries; ++q) {
-      const Vector query = hn::Set(tag, queries[q * words + word]);
+      const Vector query = broadcast(queries[q * words + word]);
 #pragma GCC unroll 4
       for (int v = 0; v < kVectors; ++v) {
-        sums[q][v] = Multiplier::add_products(sums[q][v], hn::Load(tag, rows + v * kLanes), query);
+        Multiplier::add_products(sums[q][v], load(rows + v * kLanes), query);
       }
     }
-  } while (++word < words);
+  }
   bool any = false;
 #pragma GCC unroll 8
   for (int q = 0; q < Queries; ++q) {
-    const Vector cutoff = hn::Set(tag, cutoffs[q]);
+    const Vector cutoff = broadcast(cutoffs[q]);
     Vector greatest = sums[q][0];
 #pragma GCC unroll 4
-    for (int v = 1; v < kVectors; ++v) greatest = hn::Max(greatest, sums[q][v]);
-    if (HWY_LIKELY(hn::AllFalse(tag, hn::Gt(greatest, cutoff)))) continue;
+    for (int v = 1; v < kVectors; ++v) greatest = greatest > sums[q][v] ? greatest : sums[q][v];
+    if (HWY_LIKELY(lanes_above(greatest, cutoff) == 0)) continue;
     any = true;
 #pragma GCC unroll 4
     for (int v = 0; v < kVectors; ++v) masks[q] |= lanes_above(sums[q][v], cutoff) << (v * kLanes);
