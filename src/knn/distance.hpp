@@ -21,7 +21,8 @@ struct Neighbor {
   int64_t row;
 
   GPUALGO_HOST_DEVICE friend bool operator<(const Neighbor& a, const Neighbor& b) {
-    return a.key < b.key || (a.key == b.key && a.row < b.row);
+    // Keys are seldom equal, so this branch is predictable, and the outcome itself needs none.
+    return a.key != b.key ? a.key < b.key : a.row < b.row;
   }
 };
 
@@ -136,7 +137,7 @@ class NearestSet {
   GPUALGO_HOST_DEVICE void replace_top(Neighbor entry, int64_t size) {
     int64_t at = 0;
     for (int64_t child = 1; child < size; at = child, child = 2 * child + 1) {
-      if (child + 1 < size && heap_[child] < heap_[child + 1]) ++child;
+      if (child + 1 < size) child += static_cast<int>(heap_[child] < heap_[child + 1]);
       if (!(entry < heap_[child])) break;
       heap_[at] = heap_[child];
     }

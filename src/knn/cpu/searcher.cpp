@@ -18,8 +18,8 @@ constexpr int64_t kQueriesWorthTree = 256;
 constexpr int64_t kQueriesWorthLattice = 12;
 
 // Seconds on one thread.
-constexpr double kExhaustivePerValue = 1.5e-10;
-constexpr double kLatticePerValue = 1e-11;
+constexpr double kExhaustivePerValue = 1e-10;
+constexpr double kLatticePerValue = 7e-12;
 constexpr double kTreePerQuery = 1e-6;
 
 }  // namespace
@@ -30,8 +30,8 @@ CpuSearcher::Method CpuSearcher::best_method(const Space& space) {
   const int64_t width = space.rows.width;
   if (space.nominal != nullptr || space.rows.rows < kFewestIndexedRows) return Method::exhaustive;
   if (!uses_products(space.metric) && width <= Tree::kWidest) {
-    // Each column doubles the leaves that a query visits. A lattice is harder to beat than every distance.
-    const int64_t rows_to_win = (space.metric == KNN_METRIC_EUCLIDEAN ? 1024 : 64) << width;
+    // As measured, each column makes the tree need four times the rows. A lattice is harder to beat than every distance.
+    const int64_t rows_to_win = int64_t{space.metric == KNN_METRIC_EUCLIDEAN ? 32 : 2} << 2 * width;
     if (width <= 3 || space.rows.rows >= rows_to_win) return Method::tree;
   }
   return has_embedding(space.metric) && width <= Lattice::kWidest ? Method::lattice : Method::exhaustive;

@@ -88,6 +88,40 @@ int64_t Tree::end_point(int64_t node) const {
   return std::has_single_bit(static_cast<uint64_t>(node + 1)) ? rows_.size() : first_point(node + 1);
 }
 
+int64_t Tree::widest_column(int64_t node) const {
+  const double* const low = &boxes_[2 * node * width_];
+  int64_t widest = 0;
+  for (int64_t j = 1; j < width_; ++j) {
+    widest = low[width_ + j] - low[j] > low[width_ + widest] - low[widest] ? j : widest;
+  }
+  return widest;
+}
+
+int64_t Tree::leaf_around(const double* query) const {
+  int64_t node = 1;
+  while (node < leaves_) {
+    const int64_t column = widest_column(node);
+    node = 2 * node + static_cast<int>(query[column] >= boxes_[2 * (2 * node + 1) * width_ + column]);
+  }
+  return node;
+}
+
+// Queries that follow each other then find their nodes in the cache.
+std::vector<int64_t> Tree::in_tree_order(const Job& job, const Batch& batch, std::span<const int64_t> queries) const {
+  std::vector<std::pair<int64_t, int64_t>> placed(queries.size());
+  parallel_for(job, ceil_div(std::ssize(queries), kTaskQueries), [&](int64_t task, int) {
+    for (int64_t i = task * kTaskQueries; i < std::min(std::ssize(queries), (task + 1) * kTaskQueries); ++i) {
+      std::array<double, kWidest> query;
+      batch.queries.copy_row(queries[i], query.data());
+      placed[i] = {leaf_around(query.data()), queries[i]};
+    }
+  });
+  std::ranges::sort(placed);
+  std::vector<int64_t> order(queries.size());
+  std::ranges::transform(placed, order.begin(), [](const auto& entry) { return entry.second; });
+  return order;
+}
+
 void Tree::measure(int64_t node) {
   std::array<double, kWidest> low;
   std::array<double, kWidest> high;
@@ -118,11 +152,7 @@ void Tree::split(int64_t node, Neighbor* order, double* moved_points, int64_t* m
     }
     return;
   }
-  const double* const low = &boxes_[2 * node * width_];
-  int64_t widest = 0;
-  for (int64_t j = 1; j < width_; ++j) {
-    if (low[width_ + j] - low[j] > low[width_ + widest] - low[widest]) widest = j;
-  }
+  const int64_t widest = widest_column(node);
   const auto place_of = [&](int64_t i) { return Neighbor{points_[i * width_ + widest], rows_[i]}; };
   for (int64_t i = first; i < end; ++i) order[i] = place_of(i);
   const int64_t middle = first_point(2 * node + 1);
@@ -162,7 +192,8 @@ Tree::Tree(const Job& job, const Space& space)
   }
 }
 
-std::vector<int64_t> Tree::search(const Job& job, const Batch& batch, std::span<const int64_t> queries) const {
+std::vector<int64_t> Tree::search(const Job& job, const Batch& batch, std::span<const int64_t> given) const {
+  const std::vector<int64_t> queries = in_tree_order(job, batch, given);
   const int64_t count = std::ssize(queries);
   std::vector<uint8_t> refused(batch.queries.rows);
   const auto search_some = [&](auto metric, int64_t first, int64_t end) {
@@ -189,7 +220,7 @@ std::vector<int64_t> Tree::search(const Job& job, const Batch& batch, std::span<
     });
   });
   std::vector<int64_t> left;
-  std::ranges::copy_if(queries, std::back_inserter(left), [&](int64_t query) { return refused[query] != 0; });
+  std::ranges::copy_if(given, std::back_inserter(left), [&](int64_t query) { return refused[query] != 0; });
   return left;
 }
 

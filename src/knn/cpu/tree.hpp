@@ -30,6 +30,9 @@ class Tree {
   // Node 1 is the root, and node n has the children 2n and 2n + 1. All leaves are at one depth.
   int64_t first_point(int64_t node) const;
   int64_t end_point(int64_t node) const;
+  int64_t widest_column(int64_t node) const;
+  int64_t leaf_around(const double* query) const;
+  std::vector<int64_t> in_tree_order(const Job& job, const Batch& batch, std::span<const int64_t> queries) const;
   void measure(int64_t node);
   void split(int64_t node, Neighbor* order, double* moved_points, int64_t* moved_rows);
 
