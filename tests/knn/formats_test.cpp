@@ -164,6 +164,10 @@ TEST(queries_are_matched_to_the_model_by_name) {
   assert_refused("1,2,3,4,5\n", "has 5 columns, but the training rows have 2 features", .model = model);
   assert_reads("1,2.0\n", "1:2", .model = model_of("5,1\n6,2\n"));
 
+  const Model skipping = model_of("7,1.5,0\n8,2.5,1\n", {.skipped_columns = "1"});
+  assert_refused("9,3.5\n", "the label or the skipped one", .labels = KNN_LABELS_SKIPPED, .model = skipping);
+  assert_reads("9,3.5\n", "3.5", .labels = KNN_LABELS_SKIPPED, .skipped_columns = "1", .model = skipping);
+
   const Model words = model_of("sky,wind,play\nsun,low,yes\nsun,high,no\nrain,low,yes\n");
   assert_reads("sky,wind\nrain,high\n", "1,1", .labels = KNN_LABELS_SKIPPED, .model = words);
   assert_reads("rain,high\nsun,low\nsun,low\n", "1,1 0,0 0,0", .labels = KNN_LABELS_SKIPPED, .model = words);
@@ -218,6 +222,9 @@ TEST(limits) {
        {"1,2,a\n3,4,b\n5,6,b\n"s, kArffHead + "{}\n{}\n{}\n", npy_file("<f8", "(5,)", std::vector<double>(5))}) {
     assert_fails(try_parse(text, {}, context), GPUALGO_LIMIT_EXCEEDED, "table-bytes");
   }
+  assert_fails(try_parse("1," + std::string(40, 'a'), {}, context), GPUALGO_LIMIT_EXCEEDED, "table-bytes");
+  assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_TEXT_BYTES, 20));
+  assert_fails(try_parse(kArffHead, {}, context), GPUALGO_LIMIT_EXCEEDED, "text-bytes");
   assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_NAME_BYTES, 3));
   assert_fails(try_parse("1,long\n", {}, context), GPUALGO_LIMIT_EXCEEDED, "name-bytes");
   assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_LINE_BYTES, 5));

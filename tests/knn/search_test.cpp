@@ -181,6 +181,12 @@ TEST(rows_larger_than_the_memory_limit) {
   }
 }
 
+TEST(rows_too_wide_for_tiles_within_the_limit) {
+  const Context context = make_context(GPUALGO_BACKEND_CPU);
+  assert_ok(gpualgo_context_set_memory_limit(context, 1 << 20));
+  search_and_compare(context, fit(context, make_data(Shape::uniform, 5, 20'000, 1)), nullptr, 2);
+}
+
 TEST(eight_threads_share_a_model_whose_index_is_not_built) {
   const Data queries = make_data(Shape::clusters, 50, 16, 2);
   const Model model = fit(nullptr, make_data(Shape::clusters, 3000, 16, 1));

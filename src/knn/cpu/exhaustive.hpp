@@ -7,6 +7,9 @@
 
 namespace gpualgo::knn {
 
+// The scratch of each thread, for each column: a tile of rows and a few queries, as float64.
+inline constexpr int64_t kExhaustiveBytesPerColumn = 40 * sizeof(double);
+
 void search_exhaustively(const Job& job, const Space& space, const Batch& batch, std::span<const int64_t> queries);
 
 }  // namespace gpualgo::knn

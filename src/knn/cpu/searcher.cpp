@@ -10,6 +10,7 @@
 namespace gpualgo::knn {
 namespace {
 
+constexpr int64_t kMostScratchBytes = int64_t{1} << 30;
 constexpr int64_t kFewestIndexedRows = 512;
 // An index rules out little once k is a large share of the rows.
 constexpr int64_t kFewestRowsPerNeighbor = 48;
@@ -90,6 +91,9 @@ void CpuSearcher::search_in_parts(const Job& job, const Batch& batch) const {
 }
 
 void CpuSearcher::search(const Job& job, const Batch& batch) const {
+  // Rows so wide that tiles of them do not fit are compared one by one.
+  const int64_t scratch = saturating_product(space_.rows.width, kExhaustiveBytesPerColumn * job.threads());
+  if (scratch > std::min(job.memory_limit(), kMostScratchBytes)) return search_reference(job, space_, batch);
   const int64_t count = batch.queries.rows;
   const int64_t foreseen = (queries_seen_ += count) + (batch.queries_in_all - batch.queries_before - count);
   std::vector<int64_t> left(count);

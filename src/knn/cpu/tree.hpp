@@ -1,4 +1,4 @@
-// A k-d tree, for few columns.
+// A k-d tree, for few columns. nanoflann's prints when memory runs out, cannot be cancelled, and breaks no ties by row.
 //
 // A box is ruled out by the defined distance to its nearest point. Rounded subtraction, multiplication and addition
 // are monotone, so no row inside has a smaller key, and the bound needs no margin.

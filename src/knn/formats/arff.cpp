@@ -117,7 +117,9 @@ void read_attribute(const Job& job, Scanner& line, Header& header) {
 Header read_header(const Job& job, LineReader& lines) {
   Header header;
   std::string unescaped;
+  int64_t bytes = 0;
   while (const std::optional<std::string_view> text = lines.next()) {
+    job.require_within(GPUALGO_LIMIT_TEXT_BYTES, bytes += std::ssize(*text), lines.place());
     Scanner line(*text, lines.place(), unescaped);
     if (line.at_end()) continue;
     const std::string_view keyword = line.token().text;

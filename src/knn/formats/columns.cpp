@@ -113,6 +113,11 @@ void match_by_position(std::span<const Column> columns, const ReadOptions& optio
     return;
   }
   if (as_in_training && training.label_column >= 0 && count == training.file_columns - 1 && !options.wants_labels()) {
+    if (count == width + 1) {
+      fail_at({file}, GPUALGO_BAD_INPUT,
+              "the file has one column fewer than the training file, which could be the label or the skipped one; add "
+              "titles, or name the other with --skip");
+    }
     for (Feature& feature : schema.features) feature.column -= feature.column > training.label_column ? 1 : 0;
     return;
   }

@@ -51,6 +51,7 @@ std::optional<int32_t> Dictionary::find(std::string_view name) const {
 int32_t Dictionary::add(const Job& job, std::string_view name, const Place& place) {
   if (const std::optional<int32_t> known = find(name)) return *known;
   require_name(job, name, place);
+  require_table_bytes(job, added_bytes_ += std::ssize(name), place);
   if (std::ssize(names_) == kMostNames) {
     fail_at(place, GPUALGO_LIMIT_EXCEEDED, "a column may hold at most {} different names", kMostNames);
   }

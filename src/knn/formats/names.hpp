@@ -35,6 +35,7 @@ class Dictionary {
   void remember(std::string_view name);
 
   Twins twins_ = Twins::differ;
+  int64_t added_bytes_ = 0;
   std::vector<std::string> names_;
   std::unordered_map<std::string, int32_t, Hash, std::equal_to<>> numbers_;
   std::unordered_map<std::string, int32_t> by_lower_case_;  // -1 for a spelling that several names share.

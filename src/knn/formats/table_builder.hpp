@@ -59,6 +59,7 @@ class TableBuilder {
       read_features(record, reinterpret_cast<double*>(row));
     }
     if ((missing_in_row_ > 0 && options_.missing == KNN_MISSING_DROP) || !read_label(record)) {
+      require_table_bytes(job_, 8 * std::ssize(table_.dropped_rows), record.place(-1));
       table_.dropped_rows.push_back(values_.rows() + std::ssize(table_.dropped_rows));
       return;
     }
