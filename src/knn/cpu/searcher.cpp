@@ -31,7 +31,8 @@ CpuSearcher::Method CpuSearcher::best_method(const Space& space) {
   const int64_t width = space.rows.width;
   if (space.nominal != nullptr || space.rows.rows < kFewestIndexedRows) return Method::exhaustive;
   if (!uses_products(space.metric) && width <= Tree::kWidest) {
-    // As measured, each column makes the tree need four times the rows. A lattice is harder to beat than every distance.
+    // As measured, each column makes the tree need four times the rows. A lattice is harder to beat than every
+    // distance.
     const int64_t rows_to_win = int64_t{space.metric == KNN_METRIC_EUCLIDEAN ? 32 : 2} << 2 * width;
     if (width <= 3 || space.rows.rows >= rows_to_win) return Method::tree;
   }

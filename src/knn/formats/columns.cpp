@@ -69,7 +69,6 @@ class TitleIndex {
   }
 
  private:
-  
   static void note(std::map<std::string, int64_t>& places, const std::string& title, int64_t column) {
     if (const auto [entry, fresh] = places.emplace(title, column); !fresh) entry->second = -1;
   }

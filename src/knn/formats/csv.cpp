@@ -98,7 +98,8 @@ Table read_csv(Input& input, const ReadOptions& options) {
   if (reader.columns() == 0) fail_at({input.name()}, GPUALGO_BAD_INPUT, "the file has no rows of data");
   std::vector<Column> columns(reader.columns());
   for (int64_t i = 0; i < reader.columns(); ++i) {
-    columns[i] = {reader.titles().empty() ? "" : reader.titles()[i], !reader.looks_numeric(i) && reader.starts_filled(i)};
+    columns[i] = {reader.titles().empty() ? "" : reader.titles()[i],
+                  !reader.looks_numeric(i) && reader.starts_filled(i)};
     require_name(input.job(), columns[i].title, {input.name()});
   }
   TableBuilder builder(input, options, columns);
