@@ -1,2 +1,5 @@
 gpualgo_benchmark(mss_host host.cpp)
 target_link_libraries(bench_mss_host PRIVATE OpenMP::OpenMP_CXX)
+if(GPUALGO_CUDA)
+  gpualgo_benchmark(mss_device device.cu)
+endif()

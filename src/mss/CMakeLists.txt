@@ -6,5 +6,6 @@ target_sources(gpualgo_objects PRIVATE
   cpu/lanes.cpp cpu/lines.cpp cpu/panels.cpp cpu/slice.cpp
   formats/decimals.cpp formats/fasta.cpp formats/number_text.cpp formats/score_file.cpp)
 if(GPUALGO_CUDA)
-  target_sources(gpualgo_objects PRIVATE cuda/absent.cpp)
+  target_sources(gpualgo_objects PRIVATE
+    cuda/block.cu cuda/lists.cu cuda/placement.cpp cuda/scans.cu cuda/slice.cpp cuda/summarize.cu)
 endif()

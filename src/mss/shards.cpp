@@ -39,8 +39,14 @@ class ShardedSlice final : public Slice {
 
   Segments regions(const Setting& setting, int64_t best) override {
     const std::vector<Setting> settings = settings_of(outlines_, setting);
+    ListBudget budget(job_);
+    const auto lists = ask_each([&](size_t i) {
+      Segments found = shards_[i].slice->regions(settings[i], best);
+      budget.spend(found);
+      return found;
+    });
     Segments all;
-    for (const Segments& some : ask_each([&](size_t i) { return shards_[i].slice->regions(settings[i], best); })) {
+    for (const Segments& some : lists) {
       for (const Segment& region : some) add_region(all, region);
     }
     return all;
@@ -48,10 +54,14 @@ class ShardedSlice final : public Slice {
 
   Candidates candidates(const Setting& setting, const Filter& filter) override {
     const std::vector<Setting> settings = settings_of(outlines_, setting);
+    ListBudget budget(job_);
+    auto lists = ask_each([&](size_t i) {
+      Candidates found = shards_[i].slice->candidates(settings[i], filter);
+      budget.spend(found.bytes());
+      return found;
+    });
     Candidates all;
-    for (Candidates& some : ask_each([&](size_t i) { return shards_[i].slice->candidates(settings[i], filter); })) {
-      all.append(std::move(some));
-    }
+    for (Candidates& some : lists) all.append(std::move(some));
     return all;
   }
 

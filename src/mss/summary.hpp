@@ -112,6 +112,8 @@ struct BasicSummary {
   Ties<Index> high;
   Winners<Index> winners;
 
+  GPUALGO_HOST_DEVICE bool is_exact() const { return outline.is_exact(); }
+
   // The definition of the four answers: the best segments that end here start where the height was lowest.
   GPUALGO_HOST_DEVICE void append(Sum value) {
     if (outline.total < outline.low) low.first = outline.length;

@@ -76,7 +76,7 @@ struct Filter {
 
 // Ruzzo and Tompa's algorithm on one piece. It calls sink(rise, is_open) for the piece's own maximal segments in order.
 // An open one may grow across the piece's edges: it ends above all earlier heights, or starts below all later ones.
-// The others are final unless an open one grows over them (Alves, Caceres and Song, 2013).
+// The others are final unless an open one grows over them.
 template <class Stack, class Sink>
 class Skyline {
  public:

@@ -1,0 +1,33 @@
+#include "mss/cuda/placement.hpp"
+
+namespace gpualgo::mss::gpu {
+
+std::vector<int> devices_for(const Job& job, const Values& values) {
+  if (values.memory == GPUALGO_MEMORY_DEVICE && job.devices().empty()) return {device_holding(values.data, "values")};
+  return shard_devices(job);
+}
+
+bool is_on(int device, const void* array, gpualgo_memory_t memory) {
+  return memory == GPUALGO_MEMORY_DEVICE && device_holding(array, "an array") == device;
+}
+
+void require_device_memory(const Job& job, int64_t bytes, std::string_view purpose) {
+  if (job.requested_memory_limit() > 0) job.require_memory(bytes, purpose);
+}
+
+PlacedValues::PlacedValues(const Device& device, const Values& values, Lifetime lifetime) : values_(values) {
+  if (!is_on(device.id(), values.data, values.memory)) {
+    require_device_memory(device.job(), values.bytes(), "a device copy of the values");
+    elements_ = DeviceBuffer<char>(device, values.bytes(), lifetime);
+    device.copy_bytes(elements_.data(), values.data, values.bytes());
+    values_.data = elements_.data();
+    values_.memory = GPUALGO_MEMORY_DEVICE;
+  }
+  if (values.encoding.table != nullptr) {
+    table_ = DeviceBuffer<ScoreTable>(device, 1, lifetime);
+    device.copy(table_.data(), values.encoding.table, 1);
+    values_.encoding.table = table_.data();
+  }
+}
+
+}  // namespace gpualgo::mss::gpu

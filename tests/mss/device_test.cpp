@@ -1,0 +1,162 @@
+// Arrays that are on a GPU already. The inputs are small and reach every kernel, so this suits compute-sanitizer.
+#include <cuda_runtime_api.h>
+
+#include <array>
+
+#include "mss/outcome.hpp"
+
+namespace {
+
+using namespace mss_testing;
+
+template <class T>
+class DeviceArray {
+ public:
+  explicit DeviceArray(const std::vector<T>& values) : count_(values.size()) {
+    assert_int_equal(cudaMalloc(&memory_, count_ * sizeof(T)), cudaSuccess);
+    assert_int_equal(cudaMemcpy(memory_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice), cudaSuccess);
+  }
+  DeviceArray(const DeviceArray&) = delete;
+  DeviceArray& operator=(const DeviceArray&) = delete;
+  ~DeviceArray() { cudaFree(memory_); }
+
+  T* data() const { return static_cast<T*>(memory_); }
+  std::vector<T> on_host() const {
+    std::vector<T> values(count_);
+    assert_int_equal(cudaMemcpy(values.data(), memory_, count_ * sizeof(T), cudaMemcpyDeviceToHost), cudaSuccess);
+    return values;
+  }
+
+ private:
+  void* memory_ = nullptr;
+  size_t count_;
+};
+
+mss_options_t on_device(mss_options_t options = everything()) {
+  options.memory = GPUALGO_MEMORY_DEVICE;
+  return options;
+}
+
+std::vector<testing::Context> every_context() {
+  std::vector<testing::Context> all = contexts();
+  for (const auto backend : {GPUALGO_BACKEND_AUTO, GPUALGO_BACKEND_CPU}) all.push_back(testing::make_context(backend));
+  return all;
+}
+
+template <class T>
+void check_as(const Series& values, int64_t start) {
+  const DeviceArray array(converted<T>(values));
+  mss_options_t options = everything();
+  options.scale = 1;
+  options.range_start = start;
+  const Outcome expected = by_reference(values, options);
+  options = on_device(options);
+  for (const auto& context : every_context()) {
+    Result result;
+    assert_ok(mss_solve(context, array.data(), std::ssize(values), kTypeOf<T>, nullptr, &options, result.out()));
+    assert_same(outcome_of(result), expected);
+  }
+}
+
+TEST(every_type_at_any_alignment) {
+  std::mt19937_64 random(1);
+  for (int kind = 0; kind < kTieKinds; ++kind) {
+    const Series values = with_ties(random, 150'000, kind);
+    check_as<int8_t>(values, kind);
+    check_as<int16_t>(values, kind);
+    check_as<int32_t>(values, kind);
+    check_as<int64_t>(values, kind);
+    check_as<float>(values, kind);
+    check_as<double>(values, kind);
+  }
+  check_as<uint8_t>(uniform(random, 150'000, 0, 255), 1);
+  check_as<int32_t>(uniform(random, 50'000, INT32_MIN, INT32_MAX), 1);
+  check_as<int64_t>(uniform(random, 50'000, INT64_MIN, INT64_MAX / 100), 1);
+}
+
+TEST(m_is_written_on_the_device) {
+  std::mt19937_64 random(2);
+  for (const Series& values : {with_ties(random, 40'000, 0), uniform(random, 40'000, INT64_MIN, INT64_MAX / 100)}) {
+    const DeviceArray array(values);
+    const mss_options_t options = on_device();
+    for (const auto& context : every_context()) {
+      const DeviceArray sums(Series(values.size(), 77));
+      assert_ok(mss_best_through(context, array.data(), std::ssize(values), GPUALGO_INT64, nullptr, &options,
+                                 sums.data(), nullptr));
+      assert_true(sums.on_host() == best_through_by_definition(values));
+    }
+  }
+}
+
+TEST(letters_are_scanned_on_the_device) {
+  std::mt19937_64 random(3);
+  std::vector<uint8_t> letters(200'000);
+  for (size_t i = 0; i < letters.size(); ++i) letters[i] = (i / 700 % 9 == 1 ? "GCCCcI" : "ATtGKD")[random() % 6];
+  const DeviceArray array(letters);
+  for (const mss_scan_t scan : {MSS_SCAN_GC_ISLANDS, MSS_SCAN_AT_ISLANDS, MSS_SCAN_HELICES}) {
+    mss_options_t options{.struct_size = sizeof options, .scan = scan, .min_score = 2000, .split_above = 400};
+    const Outcome expected = outcome_of(solve(testing::make_context(GPUALGO_BACKEND_REFERENCE), letters, options));
+    assert_false(expected.maximal.empty());
+    options = on_device(options);
+    for (const auto& context : every_context()) {
+      Result result;
+      assert_ok(mss_solve(context, array.data(), std::ssize(letters), GPUALGO_UINT8, nullptr, &options, result.out()));
+      assert_same(outcome_of(result), expected);
+    }
+  }
+}
+
+TEST(batches_and_blocks_are_read_in_place) {
+  std::mt19937_64 random(4);
+  const mss_options_t options = on_device(GPUALGO_INIT(mss_options_t));
+  for (const int64_t reach : {int64_t{2}, int64_t{1} << 40, int64_t{1} << 56}) {
+    const Series values = uniform(random, 2 * 66 * 70, -reach, reach / 2);
+    const DeviceArray array(values);
+    auto expected = GPUALGO_INIT(mss_block_t);
+    assert_ok(mss_solve_block(testing::make_context(GPUALGO_BACKEND_REFERENCE), values.data(), 2, 66, 70, GPUALGO_INT64,
+                              nullptr, &expected));
+    for (const auto& context : every_context()) {
+      auto block = GPUALGO_INIT(mss_block_t);
+      assert_ok(mss_solve_block(context, array.data(), 2, 66, 70, GPUALGO_INT64, &options, &block));
+      assert_memory_equal(&block, &expected, offsetof(mss_block_t, seconds));
+
+      const std::array<int64_t, 3> offsets{3, 3, 500};
+      Result result;
+      assert_ok(mss_solve_batch(context, array.data(), 500, GPUALGO_INT64, nullptr, offsets.data(), 2, &options,
+                                result.out()));
+      assert_same(outcome_of(result, 1), by_definition({values.begin() + 3, values.begin() + 500}, options));
+    }
+  }
+}
+
+TEST(auto_follows_the_data_on_the_callers_stream) {
+  const DeviceArray array(Series{1, -2, 3});
+  cudaStream_t stream = nullptr;
+  assert_int_equal(cudaStreamCreate(&stream), cudaSuccess);
+  const testing::Context context = testing::make_context(GPUALGO_BACKEND_AUTO);
+  assert_ok(gpualgo_context_set_stream(context, stream));
+  const mss_options_t options = on_device();
+  Result result;
+  assert_ok(mss_solve(context, array.data(), 3, GPUALGO_INT64, nullptr, &options, result.out()));
+  assert_true(info_of(result).backend == GPUALGO_BACKEND_CUDA && answer_of(result).sum == 3);
+  assert_int_equal(cudaStreamDestroy(stream), cudaSuccess);
+
+  const int64_t on_host = 1;
+  assert_fails(mss_solve(nullptr, &on_host, 1, GPUALGO_INT64, nullptr, &options, result.out()),
+               GPUALGO_INVALID_ARGUMENT, "said to be in device memory");
+}
+
+TEST(a_host_array_beyond_the_memory_limit_goes_in_pieces) {
+  std::mt19937_64 random(5);
+  const Series values = with_ties(random, 1'500'000, 5);
+  mss_options_t options = everything();
+  options.min_score = 40;
+  for (const auto& context : contexts()) {
+    for (const int64_t limit : {0, 6 << 20}) {
+      assert_ok(gpualgo_context_set_memory_limit(context, limit));
+      assert_same(outcome_of(solve(context, values, options)), by_reference(values, options));
+    }
+  }
+}
+
+}  // namespace

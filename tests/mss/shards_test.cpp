@@ -1,0 +1,61 @@
+// How several devices' shards are joined, with the host standing in for each device.
+#include <algorithm>
+
+#include "mss/outcome.hpp"
+#include "mss/slice.hpp"
+
+namespace {
+
+namespace mss = gpualgo::mss;
+using namespace mss_testing;
+
+Segments plain(const mss::Segments& segments) {
+  Segments copy;
+  for (const mss::Segment& segment : segments) copy.push_back({segment.start, segment.end, segment.score});
+  return copy;
+}
+
+std::unique_ptr<mss::Slice> six_shards(const gpualgo::Job& job, const mss::Values& values) {
+  std::vector<mss::Shard> shards;
+  for (int64_t i = 0; i < 6; ++i) {
+    const int64_t first = gpualgo::split_point(values.count, 6, i);
+    const mss::Values part = values.part(first, gpualgo::split_point(values.count, 6, i + 1) - first);
+    shards.push_back({mss::open_cpu_slice(job, 1, part), first});
+  }
+  return mss::join_shards(job, 3, std::move(shards));
+}
+
+TEST(shards_answer_as_one_slice) {
+  std::mt19937_64 random(1);
+  const gpualgo::Job job;
+  for (int round = 0; round < 64; ++round) {
+    const Series values = with_ties(random, 6 + 5 * round, round % kTieKinds);
+    const auto slice = six_shards(job, {values.data(), std::ssize(values), GPUALGO_INT64});
+    const auto magnitude = [](int64_t value) { return std::abs(value); };
+    assert_int_equal(slice->peak().position, std::ranges::max_element(values, {}, magnitude) - values.begin());
+
+    const mss::Summary summary = slice->summarize({});
+    const auto sum = static_cast<int64_t>(summary.outline.best);
+    const auto& [longest, shortest, disjoint, first_end, last_start] = summary.winners;
+    const Outcome expected = by_definition(values);
+    assert_same((Outcome{{longest.start, longest.end, sum},
+                         {shortest.start, shortest.end, sum},
+                         disjoint,
+                         expected.winners,
+                         plain(slice->regions({}, sum)),
+                         plain(mss::settle(slice->candidates({}, {}), {}))}),
+                expected);
+    Series sums(values.size());
+    slice->best_through({}, sums.data());
+    assert_true(sums == best_through_by_definition(values));
+  }
+}
+
+TEST(shards_count_bases_together) {
+  const gpualgo::Job job;
+  const std::string letters = "GCSgcsATUWatuwNRY*-.";
+  const mss::BaseCounts counts = six_shards(job, {letters.data(), std::ssize(letters), GPUALGO_UINT8})->count_bases();
+  assert_true(counts.gc == 6 && counts.at == 8);
+}
+
+}  // namespace
