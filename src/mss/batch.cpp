@@ -54,9 +54,21 @@ class BatchSolver {
   Solution solve_one(const Engine& engine, const Peers& peers, int64_t record) const {
     const int64_t drawn = request_.options.window_records;
     const auto [first, count] = peers.share_of(length_of(record));
-    return Series(engine, peers, values_.part(offsets_[record] + first, count), {first, length_of(record)}, request_,
-                  values_.encoding.scale)
-        .solve(drawn == 0 || earlier_records_ + record < drawn);
+    const Values mine = values_.part(offsets_[record] + first, count);
+    return naming(record, [&] {
+      return Series(engine, peers, mine, {first, length_of(record)}, request_, values_.encoding.scale)
+          .solve(drawn == 0 || earlier_records_ + record < drawn);
+    });
+  }
+
+  template <class Work>
+  std::invoke_result_t<Work> naming(int64_t record, const Work& work) const {
+    try {
+      return work();
+    } catch (const Error& error) {
+      if (error.status() != GPUALGO_OVERFLOW) throw;
+      fail(GPUALGO_OVERFLOW, "{} in record {}", error.what(), earlier_records_ + record);
+    }
   }
 
   std::vector<int64_t> task_edges(int64_t first, int64_t end) const {
@@ -99,7 +111,9 @@ class BatchSolver {
     HostBuffer<Summary> summaries(end - first);
     summarize_records(engine, values_, offsets_.subspan(first, end - first + 1), summaries.data());
     for (int64_t i = 0; i < summaries.size(); ++i) {
-      answers[i] = answer_from(summaries[i], length_of(first + i), 0, values_.encoding.scale, request_);
+      answers[i] = naming(first + i, [&] {
+        return answer_from(summaries[i], length_of(first + i), 0, values_.encoding.scale, request_);
+      });
     }
   }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/formats/npy.hpp"
+#include "core/parallel.hpp"
 #include "mss/batch.hpp"
 #include "mss/block/solve.hpp"
 #include "mss/formats/fasta.hpp"
@@ -55,6 +56,21 @@ void require_end(Input& input) {
   fail(GPUALGO_BAD_INPUT, "{}: byte {}: more follows the array's last element", input.name(), input.position());
 }
 
+// Copying from the page cache is slower than solving, so threads read a plain file's rows side by side.
+// `input` stands at the array's first element.
+void read_in_parallel(const Input& input, const ArrayLayout& layout, Span<int64_t> rows, char* out) {
+  const Job& job = input.job();
+  const int64_t bytes_each = bytes_of(layout.type());
+  const int64_t piece = kPieceBytes / bytes_each;
+  parallel_for(job, ceil_div(rows.length(), piece), [&](int64_t index, int /*worker*/) {
+    Input own = Input::open(job, input.name());
+    own.skip(input.position(), "the header");
+    const int64_t first = index * piece;
+    ArrayReader(own, layout)
+        .read_rows(rows.start + first, std::min(piece, rows.length() - first), layout.type(), out + first * bytes_each);
+  });
+}
+
 mss_result solve_array(Input& input, const Peers& peers, ArrayLayout layout, const mss_options_t& options) {
   const Job& job = input.job();
   const int64_t length = layout.rows() * layout.row_size();
@@ -86,7 +102,9 @@ mss_result solve_array(Input& input, const Peers& peers, ArrayLayout layout, con
   }
   job.require_memory(bytes, request.source + "holding the series");
   HostBuffer<char> buffer(bytes);
-  return solve_series(job, peers, read(first, count, buffer), request);
+  if (!input.size()) return solve_series(job, peers, read(first, count, buffer), request);
+  read_in_parallel(input, reader.layout(), {first, first + count}, buffer.data());
+  return solve_series(job, peers, {buffer.data(), count, type}, request);
 }
 
 // A pipe or a gzip file, whose length is known only at its end.

@@ -82,6 +82,16 @@ TEST(records_of_large_values_do_not_wrap) {
   check_batch<int64_t>(wide, GPUALGO_INIT(mss_options_t));
 }
 
+TEST(an_overflow_names_its_record) {
+  const Series values{1, INT64_MAX, 1};
+  const Series offsets{0, 1, 3};
+  for (const mss_options_t& options : {GPUALGO_INIT(mss_options_t), everything()}) {
+    assert_fails(mss_solve_batch(testing::make_context(), values.data(), 3, GPUALGO_INT64, nullptr, offsets.data(), 2,
+                                 &options, Result().out()),
+                 GPUALGO_OVERFLOW, "in record 1");
+  }
+}
+
 TEST(fields_come_in_bulk) {
   Batch batch;
   for (const Series& record : {Series{0, 5, 0, -9}, Series{}, Series{-3, -1, -1}}) batch.add(record);

@@ -133,6 +133,7 @@ class SeriesTest(MssTest):
             ("9223372036854775808", 'in:1:1: "9223372036854775808" overflows'),
             ("9223372036854775807 1", "overflows 64 bits"),
             ("1" * 200_000, "name-bytes"),
+            (struct.pack("<2i", 5, -1), "name their type"),
             ("1 2".encode("utf-16"), "UTF-16"),
             (gzip.compress(b"1 2 3")[:-6], "cut off"),
             (npy("d", (2,), [1, math.nan]), "in: element 1 is NaN"),
@@ -152,6 +153,10 @@ class SeriesTest(MssTest):
         self.refuses("series", text, "has 9 values", "--range", "2:10")
         for option, value in [("--range", "3:3"), ("--range", "3"), ("--top", 0), ("--scale", -1), ("--type", "int3")]:
             self.refuses("series", text, option, option, value, status=2)
+
+    def test_a_large_file_is_read_in_pieces(self):
+        contents = npy("d", (3_000_000,), []) + struct.pack("<d", -1) * 2_000_000 + struct.pack("<d", 1) * 1_000_000
+        self.assertEqual(self.mss("series", contents)["longest"], {"start": 2_000_000, "end": 3_000_000})
 
     def test_a_file_beyond_the_memory_limit_is_streamed(self):
         contents = npy("h", (900_000,), EXAMPLE * 100_000)
@@ -221,6 +226,7 @@ class FastaTest(MssTest):
         for table, message in [
             ("A 1\na 2", 'table:2:1: "a" has a score already, on line 1'),
             ("A 1\nC two", 'table:2:3: "two" is not a number'),
+            ("GC 1 x\nA 1", 'table:1:4: "1 x" is not a number'),
             ("A1 1", 'table:1:2: "1" is not a letter'),
             ("A 3000000000", "does not fit 32 bits"),
             ("# nothing", "no scores"),

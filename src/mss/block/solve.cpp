@@ -10,8 +10,8 @@ namespace {
 
 // Whether a GPU would finish first for values on the host. Asks the driver only if it could.
 bool device_pays(const Job& job, const Values& values, const BandLayout& layout) {
-  constexpr double kStepsPerThreadSecond = 1e10;  // Measured for int32 with AVX-512.
-  constexpr double kDeviceStepsPerSecond = 5e11;  // These three are cautious estimates.
+  constexpr double kStepsPerThreadSecond = 1.5e10;  // Measured for int32 with AVX-512.
+  constexpr double kDeviceStepsPerSecond = 5e11;    // These three are cautious estimates.
   constexpr double kUploadBytesPerSecond = 4e9;
   const double start_seconds = cuda_is_warm() ? 0.002 : 1;
   const auto pairs = [](int64_t size) { return static_cast<double>(size) * static_cast<double>(size + 1) / 2; };

@@ -143,6 +143,9 @@ class LooseReader {
     while (kind_at(end) == Kind::word) ++end;
     const std::string_view word(buffer_.data() + start, end - start);
     if (!plain_end) {
+      if (word.find('\0') != word.npos) {
+        fail_at(place(start), GPUALGO_BAD_INPUT, "this is not text; for raw binary values, name their type");
+      }
       in_comment_ = starts_comment(word);
       if (in_comment_ || is_title_word(word, start)) return end;
       const Decimal number = require_decimal(word, mark_, place(start));

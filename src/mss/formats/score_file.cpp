@@ -58,9 +58,9 @@ class ScoreReader {
     const std::string_view letters = text.substr(0, text.find_first_of(kPadding));
     const std::string_view score = trimmed(text.substr(letters.size()));
     const char mark = score.find(',') != score.npos ? ',' : '.';
-    const bool has_digits = score.find_first_of("0123456789") != score.npos;
-    const bool is_title = letters.size() > 1 && (!has_digits || score.find(' ') != score.npos);
-    if (entries_.empty() && is_title && !parse_real<double>(score)) return;
+    const std::string_view second_word = score.substr(0, score.find_first_of(kPadding));
+    const bool is_title = letters.size() > 1 && second_word.find_first_of("0123456789") == second_word.npos;
+    if (entries_.empty() && is_title && !parse_real<double>(second_word)) return;
     const auto place = [&](std::string_view part) { return lines_.place(part.data() - line.data() + 1); };
     numbers_.add(require_decimal(score, mark, place(score)));
 
