@@ -23,7 +23,7 @@ inline const char* name_of(Shape shape) {
 inline std::vector<float> make_values(Shape shape, int64_t rows, int64_t width, uint64_t seed) {
   constexpr int64_t kClusters = 1000;
   constexpr float kClusterSpread = 0.01F;
-  std::mt19937_64 random(0);
+  std::mt19937_64 random(width);
   std::uniform_real_distribution<float> uniform;
   std::normal_distribution<float> normal;
   std::vector<float> centres(kClusters * width);

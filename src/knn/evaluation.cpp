@@ -56,9 +56,12 @@ std::vector<int64_t> deal_folds(const Table& table, int64_t folds, uint64_t seed
   // The standard fixes this generator's output, but not what std::shuffle does with it.
   std::mt19937_64 random(seed);
   for (size_t left = order.size(); left > 1; --left) std::swap(order[left - 1], order[random() % left]);
-  if (!table.classes.empty()) std::ranges::stable_sort(order, {}, [&](int64_t row) { return table.classes[row]; });
+  const auto class_of = [&](int64_t row) { return table.classes.empty() ? 0 : table.classes[row]; };
+  std::vector<int64_t> turns(table.schema.class_count + 2);  // For each class, the rows dealt before its next.
+  for (const int64_t row : order) ++turns[class_of(row) + 1];
+  std::partial_sum(turns.begin(), turns.end(), turns.begin());
   std::vector<int64_t> fold_of(order.size());
-  for (int64_t i = 0; i < std::ssize(order); ++i) fold_of[order[i]] = i % folds;
+  for (const int64_t row : order) fold_of[row] = turns[class_of(row)]++ % folds;
   return fold_of;
 }
 
@@ -101,7 +104,8 @@ Evaluation cross_validate(const Job& job, const Model& model, int64_t folds, uin
     std::vector<bool> held_out(rows);
     std::vector<int64_t> places;
     for (int64_t row = 0; row < rows; ++row) {
-      if ((held_out[row] = evaluation.folds[row] == fold)) places.push_back(row);
+      held_out[row] = evaluation.folds[row] == fold;
+      if (held_out[row]) places.push_back(row);
     }
     const Model others(job, std::make_shared<Table>(select_rows(job, table, held_out, false)), model.space().metric,
                        model.scaling());

@@ -67,7 +67,7 @@ TEST(sizes_across_tile_edges) {
 }
 
 TEST(random_mixtures_of_shapes_types_and_sizes) {
-  std::mt19937_64 random(7);
+  std::mt19937_64 random = seeded(7);
   for (int round = 0; round < 80; ++round) {
     const auto pick = [&](int64_t low, int64_t high) {
       return low + static_cast<int64_t>(random() % (high - low + 1));
@@ -116,7 +116,7 @@ TEST(wider_trees) {
 
 TEST(nominal_features) {
   std::string text;
-  std::mt19937_64 random(1);
+  std::mt19937_64 random = seeded(1);
   for (int row = 0; row < 600; ++row) {
     text += std::to_string(random() % 1000) + "e-2,v" + std::to_string(random() % 5) + ",w" + std::to_string(row % 3) +
             ",x\n";

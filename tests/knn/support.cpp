@@ -67,7 +67,7 @@ class Generator {
   Shape shape_;
   int64_t width_;
   bool float32_;
-  std::mt19937_64 random_{0};
+  std::mt19937_64 random_ = seeded(0);
   std::vector<double> centres_;
 };
 

@@ -4,7 +4,7 @@
 #include <gpualgo/knn.h>
 
 #include <array>
-#include <optional>
+#include <random>
 #include <string>
 #include <vector>
 
@@ -18,6 +18,8 @@ using Evaluation = Owned<knn_evaluation_t, knn_evaluation_destroy>;
 
 inline constexpr std::array kMetrics{KNN_METRIC_EUCLIDEAN, KNN_METRIC_MANHATTAN, KNN_METRIC_CHEBYSHEV,
                                      KNN_METRIC_COSINE, KNN_METRIC_INNER_PRODUCT};
+
+inline std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
 
 enum class Shape {
   uniform,

@@ -7,7 +7,7 @@
 
 #include "knn/cuda/common.cuh"
 #include "knn/cuda/tensor_core.cuh"
-#include "support/testing.hpp"
+#include "knn/support.hpp"
 
 using namespace gpualgo;
 using namespace gpualgo::knn;
@@ -29,7 +29,7 @@ __global__ void multiply_step(const uint16_t* rows, const uint16_t* queries, flo
 }
 
 // Full significands, over a narrow or a wide range of exponents, with one sign or both.
-float awkward_value(std::mt19937& random, int trial) {
+float awkward_value(std::mt19937_64& random, int trial) {
   const int exponents = 1 + trial % 28;
   const float sign = trial % 3 == 0 && random() % 2 == 0 ? -1 : 1;
   const auto significand = static_cast<float>(trial % 5 == 0 ? 2047 : 1024 + random() % 1024);
@@ -39,7 +39,7 @@ float awkward_value(std::mt19937& random, int trial) {
 }  // namespace
 
 TEST(a_step_errs_by_under_half_of_what_the_bound_allows) {
-  std::mt19937 random(1);
+  std::mt19937_64 random = testing::seeded(1);
   std::vector<uint16_t> rows(kTrials * kHalves);
   std::vector<uint16_t> queries(rows.size());
   std::vector<float> before(kTrials * kSums);

@@ -41,7 +41,10 @@ bool could_group_thousands(std::string_view text) {
 // Appends the quoted text that opens at `at` to `unescaped`, and returns where it ends; null if it does not.
 const char* take_quoted(const char* at, const char* end, std::string& unescaped) {
   for (++at; at < end; ++at) {
-    if (*at == '"' && (++at == end || *at != '"')) return at;
+    if (*at == '"') {
+      ++at;
+      if (at == end || *at != '"') return at;
+    }
     unescaped += *at;
   }
   return nullptr;
@@ -116,7 +119,7 @@ std::optional<Real> parse_real(std::string_view text, char decimal_mark) {
   Real value = 0;
   const char* const end = text.data() + text.size();
   const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto [stop, error] = fast_float::from_chars_advanced(text.data(), end, value, options);
+  const auto [stop, error] = fast_float::from_chars_advanced(end - text.size(), end, value, options);
   if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
   return negated ? -value : value;
 }
@@ -137,7 +140,8 @@ int64_t find_column(std::string_view wanted, std::span<const std::string> titles
   }
   int64_t number = 0;
   const char* const end = wanted.data() + wanted.size();
-  if (std::from_chars(wanted.data(), end, number).ptr == end && number >= 1 && number <= columns) return number - 1;
+  if (std::from_chars(end - wanted.size(), end, number).ptr == end && number >= 1 && number <= columns)
+    return number - 1;
   constexpr size_t kTitlesShown = 12;
   std::string choices;
   for (const std::string& title : titles.first(std::min(titles.size(), kTitlesShown))) choices += excerpt(title) + ", ";
@@ -250,14 +254,16 @@ void DelimitedReader::measure_columns() {
 bool DelimitedReader::holds_data(const Record& record) const {
   const size_t width = width_without_padding(record.fields);
   if (is_number(record.fields[0]) && (width != numeric_.size() || numeric_[0])) return true;
-  if (record.fields.size() < numeric_.size() || width > numeric_.size()) return false;
+  // A ragged row with numbers where the others have them is damaged data, which must not pass for a caption.
+  const bool ragged = record.fields.size() < numeric_.size() || width > numeric_.size();
+  if (ragged && 2 * width <= numeric_.size()) return false;
   if (width == 1 && numeric_.size() > 1) return false;
   int64_t numbers = 0;
   int64_t texts = 0;
-  for (size_t i = 0; i < numeric_.size(); ++i) {
+  for (size_t i = 0; i < std::min(numeric_.size(), width); ++i) {
     if (numeric_[i] && !is_missing_marker(record.fields[i])) ++(is_number(record.fields[i]) ? numbers : texts);
   }
-  return numbers >= texts;
+  return numbers >= texts && (!ragged || numbers > 0);
 }
 
 // In a table without numbers, titles are the values that never come again although others do.
@@ -304,9 +310,7 @@ void DelimitedReader::take_titles(TitleRow title_row, std::span<const std::strin
   while (!early_records_.empty() && !holds_data(early_records_.front())) {
     if (!is_full(early_records_.front())) {
       early_records_.pop_front();  // A caption.
-    } else if (title_row == TitleRow::absent) {
-      return;
-    } else if (titles_.empty() || numeric_.size() == 1) {
+    } else if (title_row != TitleRow::absent && (titles_.empty() || numeric_.size() == 1)) {
       take_first();
     } else {
       return;  // A second row of text is more likely damaged data than more titles, so its reader must judge it.
@@ -374,7 +378,8 @@ bool DelimitedReader::split_plain(std::string_view line, std::span<Real> numbers
       start += quoted ? 1 : 0;
       at = std::find(start, end, quoted ? '"' : separator);
       const std::string_view text = fields_[column] = {start, at};
-      if (quoted && (at++ == end || (at != end && *at != separator))) return false;
+      if (quoted && (at == end || (at + 1 != end && at[1] != separator))) return false;
+      at += quoted ? 1 : 0;
       if (text.empty() ? column == 0 || separator == kBlanks : !is_trimmed(text) || holds(text, '\t')) return false;
     }
     if (at == end || column + 1 == numbers.size()) return at == end && column + 1 == numbers.size();
@@ -426,7 +431,7 @@ void DelimitedReader::settle_decimal_mark(int64_t column) {
 template <class Real>
 std::optional<Real> DelimitedReader::number(int64_t column) {
   // With no mark known yet, this reads whole numbers only.
-  if (const auto value = parse_real<Real>(field(column), decimal_mark_ != 0 ? decimal_mark_ : '\n')) return *value;
+  if (const auto value = parse_real<Real>(field(column), decimal_mark_ != 0 ? decimal_mark_ : '\n')) return value;
   if (!is_number(field(column))) return std::nullopt;
   settle_decimal_mark(column);
   return parse_real<Real>(field(column), decimal_mark_);

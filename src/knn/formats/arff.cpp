@@ -209,7 +209,8 @@ class ArffRecord {
       if (digits.empty()) line.expected("an attribute's index or '}'");
       int64_t index = -1;
       const char* const end = digits.data() + digits.size();
-      if (std::from_chars(digits.data(), end, index).ptr != end || index <= previous || index >= std::ssize(fields_)) {
+      if (std::from_chars(end - digits.size(), end, index).ptr != end || index <= previous ||
+          index >= std::ssize(fields_)) {
         fail_at(place_, GPUALGO_BAD_INPUT, "the index {} is out of place; indices must rise within 0..{}",
                 excerpt(digits), fields_.size() - 1);
       }

@@ -87,7 +87,8 @@ bool match_by_title(std::span<const Column> columns, const Schema& training, std
     const auto is_found = [&](const Feature& feature) { return titles.find(feature.name) >= 0; };
     if (std::ranges::none_of(schema.features, is_found)) return false;
     for (Feature& feature : schema.features) {
-      if ((feature.column = titles.find(feature.name)) >= 0) continue;
+      feature.column = titles.find(feature.name);
+      if (feature.column >= 0) continue;
       fail_at({file}, GPUALGO_BAD_INPUT,
               "the training rows have a feature {}, but no single column here has that title", excerpt(feature.name));
     }

@@ -78,8 +78,9 @@ void settle_classes(Table& table, const Dictionary& met, bool declared, const Re
   std::vector<int32_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   if (!declared) {
-    std::ranges::stable_sort(
-        order, [&](int32_t a, int32_t b) { return numeric ? values[a] < values[b] : names[a] < names[b]; });
+    std::ranges::sort(order, [&](int32_t a, int32_t b) {
+      return numeric ? std::pair(*values[a], a) < std::pair(*values[b], b) : names[a] < names[b];
+    });
   }
 
   std::vector<std::string>& classes = table.schema.class_names;
