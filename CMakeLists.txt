@@ -13,7 +13,12 @@ if(CMAKE_CUDA_COMPILER)
   set(have_nvcc ON)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL OR GPUALGO_MPI)
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+
 option(GPUALGO_CUDA "Build the cuda back end" ${have_nvcc})
+option(GPUALGO_MPI "Build libgpualgo_mpi.so" ${MPI_C_FOUND})
 option(GPUALGO_COMMAND "Build the gpualgo command" ${PROJECT_IS_TOP_LEVEL})
 option(GPUALGO_INSTALL "Add install rules and packages" ${PROJECT_IS_TOP_LEVEL})
 option(GPUALGO_JAVA "Build gpualgo.jar" OFF)

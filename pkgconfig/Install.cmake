@@ -25,6 +25,12 @@ cmake_path(APPEND pkgconfig_includedir "\${prefix}" ${CMAKE_INSTALL_INCLUDEDIR})
 configure_file(pkgconfig/gpualgo.pc.in gpualgo.pc @ONLY)
 install(FILES ${PROJECT_BINARY_DIR}/gpualgo.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 
+if(GPUALGO_MPI)
+  install(TARGETS gpualgo_mpi EXPORT gpualgo)
+  configure_file(pkgconfig/gpualgo-mpi.pc.in gpualgo-mpi.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/gpualgo-mpi.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB TGZ)
   set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)

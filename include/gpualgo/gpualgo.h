@@ -207,6 +207,12 @@ typedef struct gpualgo_transport {
 GPUALGO_API gpualgo_status_t gpualgo_context_set_transport(gpualgo_context_t* context,
                                                            const gpualgo_transport_t* transport);
 
+/** Lets ranks agree on how work of their own went, such as reading a file. Each gives its status and, unless that is
+ * GPUALGO_OK, a message; all get the lowest failing rank's, as if from the library. A rank that is in another
+ * collective call meanwhile sees that one fail, and must then call this too. Without a transport it returns its own. */
+GPUALGO_API gpualgo_status_t gpualgo_context_agree(const gpualgo_context_t* context, gpualgo_status_t status,
+                                                   const char* message);
+
 /** The collective rounds this rank has taken part in, and the bytes it has given to them, since the transport was
  * set. Either pointer may be NULL. */
 GPUALGO_API gpualgo_status_t gpualgo_context_get_traffic(const gpualgo_context_t* context, int64_t* out_rounds,

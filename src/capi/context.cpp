@@ -106,6 +106,16 @@ gpualgo_status_t gpualgo_context_set_transport(gpualgo_context_t* context, const
   });
 }
 
+gpualgo_status_t gpualgo_context_agree(const gpualgo_context_t* context, gpualgo_status_t status, const char* message) {
+  return guarded([&] {
+    const bool is_known = gpualgo_status_name(status) != nullptr;
+    const char* const text = !is_known ? "status is not a gpualgo_status_t" : message != nullptr ? message : "failed";
+    if (!is_known) status = GPUALGO_INVALID_ARGUMENT;
+    if (context != nullptr && context->transport) context->transport->conclude(status, text);
+    if (status != GPUALGO_OK) throw Error(status, text);
+  });
+}
+
 gpualgo_status_t gpualgo_context_get_traffic(const gpualgo_context_t* context, int64_t* out_rounds,
                                              int64_t* out_bytes) {
   return guarded([&] {

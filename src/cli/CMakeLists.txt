@@ -1,6 +1,9 @@
-add_executable(gpualgo_command info.cpp json.cpp main.cpp output.cpp plot.cpp run_context.cpp)
+add_executable(gpualgo_command cluster.cpp info.cpp json.cpp main.cpp output.cpp plot.cpp run_context.cpp)
 set_target_properties(gpualgo_command PROPERTIES OUTPUT_NAME gpualgo)
-target_link_libraries(gpualgo_command PRIVATE gpualgo gpualgo_flags ${GPUALGO_PUGIXML})
+target_link_libraries(gpualgo_command PRIVATE gpualgo gpualgo_flags ${GPUALGO_PUGIXML} ${CMAKE_DL_LIBS})
+if(GPUALGO_MPI)
+  add_dependencies(gpualgo_command gpualgo_mpi)
+endif()
 # Only this folder and include/ are in reach: the command can do nothing that a host program cannot.
 target_include_directories(gpualgo_command PRIVATE .)
 gpualgo_use_header(gpualgo_command CLI/CLI.hpp libcli11-dev PRIVATE)

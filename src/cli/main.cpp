@@ -2,7 +2,7 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <charconv>
-#include <cstdio>
+#include <optional>
 #include <type_traits>
 
 #include "command.hpp"
@@ -17,19 +17,7 @@ namespace {
 constexpr int kFailed = 1;
 constexpr int kBadUsage = 2;
 
-std::vector<CommandGroup> engines() {
-  std::vector<CommandGroup> groups;
-  // P systems
-  groups.push_back(ps_commands());
-
-  // Nearest neighbours
-  groups.push_back(knn_commands());
-
-  // Maximum subsequence sums
-  groups.push_back(mss_commands());
-
-  return groups;
-}
+std::vector<CommandGroup> engines() { return {ps_commands(), knn_commands(), mss_commands()}; }
 
 // CLI11 alone would read 010 as octal, and saturate what is too large.
 template <class Integer>
@@ -98,7 +86,7 @@ void add_command(CLI::App& parent, const Command& command, SharedOptions& shared
   app.callback([&command, &chosen] { chosen = &command; });
 }
 
-int run(int argc, char** argv) {
+int run(int argc, char** argv, std::optional<RunContext>& context) {
   CLI::App app("P systems, exact nearest neighbours and maximum subsequence sums", "gpualgo");
   app.set_version_flag("--version", gpualgo_version());
   app.require_subcommand(1);
@@ -117,14 +105,13 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : kBadUsage;
   }
-  RunContext context(shared);
-  chosen->run(context);
+  context.emplace(shared).run(chosen->run);
   finish_output();
   return 0;
 }
 
 int complain(const char* message, int status) {
-  std::fprintf(stderr, "%s\n", message);
+  print_error(message);
   return status;
 }
 
@@ -132,8 +119,10 @@ int complain(const char* message, int status) {
 }  // namespace cli
 
 int main(int argc, char** argv) {
+  // It outlives the message: once one rank has ended with a failure, mpirun kills the rest.
+  std::optional<cli::RunContext> context;
   try {
-    return cli::run(argc, argv);
+    return cli::run(argc, argv, context);
   } catch (const cli::OutputClosed&) {
     return 0;
   } catch (const cli::UsageError& error) {

@@ -71,11 +71,13 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
   }
 }
 
-void warn(std::string_view message) {
+void print_error(const char* line) {
   if (silent) return;
   show_status("");
-  std::fputs(formatted("warning: {}\n", message).c_str(), stderr);
+  std::fprintf(stderr, "%s\n", line);
 }
+
+void warn(std::string_view message) { print_error(formatted("warning: {}", message).c_str()); }
 
 void show_status(std::string_view text) {
   if (silent || (text.empty() && !status_shown)) return;

@@ -35,6 +35,8 @@ void finish_output();
 // Drops all output and warnings from here on, for ranks other than 0.
 void silence_output();
 
+// A line on standard error. It needs no memory.
+void print_error(const char* line);
 void warn(std::string_view message);
 // Replaces the line that the progress bar is drawn on; empty text clears it.
 void show_status(std::string_view text);

@@ -7,6 +7,7 @@
 #include <charconv>
 #include <csignal>
 
+#include "cluster.hpp"
 #include "command.hpp"
 #include "output.hpp"
 
@@ -76,6 +77,7 @@ std::vector<Option> shared_options(SharedOptions& shared) {
        choice_of(shared.backend, named_values(gpualgo_backend_name))},
       {"--threads", "CPU threads (default: all)", &shared.threads},
       {"--devices", "CUDA devices, such as 0,1; one named twice takes two shards", &shared.devices},
+      {"--mpi", "Spread the job over the ranks of mpirun; rank 0 prints", &shared.mpi},
       {"--vectors", "Widest vector instructions to use", choice_of(shared.vectors, named_values(gpualgo_vectors_name))},
       {"--limit", "NAME=NUMBER changes a limit on input: " + limit_names(), &shared.limits},
   };
@@ -92,7 +94,14 @@ RunContext::RunContext(const SharedOptions& options) : json_(options.json), back
   check_usage(gpualgo_context_set_devices(context_, devices.data(), clamped(std::ssize(devices))));
   for (const std::string& setting : options.limits) set_limit(context_, setting);
 
-  if (isatty(STDERR_FILENO) != 0) {
+  if (options.mpi) {
+    const gpualgo_mpi_place_t place = join_cluster(context_, options);
+    rank_ = place.rank;
+    ranks_ = place.ranks;
+    if (rank_ != 0) silence_output();
+  }
+
+  if (isatty(STDERR_FILENO) != 0 && rank_ == 0) {
     const auto draw = [](void* self, const char* stage, int64_t done, int64_t total) {
       return static_cast<const RunContext*>(self)->draw_progress(stage, done, total);
     };
@@ -104,6 +113,22 @@ RunContext::RunContext(const SharedOptions& options) : json_(options.json), back
 RunContext::~RunContext() {
   interruptible = nullptr;
   show_status("");
+}
+
+void RunContext::run(const std::function<void(RunContext&)>& command) {
+  try {
+    command(*this);
+  } catch (const OutputClosed&) {
+    gpualgo_context_agree(context_, GPUALGO_OK, nullptr);
+    throw;
+  } catch (const Failure& failure) {
+    gpualgo_context_agree(context_, failure.status, failure.what());
+    throw;
+  } catch (const std::exception& error) {
+    gpualgo_context_agree(context_, GPUALGO_BAD_INPUT, error.what());
+    throw;
+  }
+  check(gpualgo_context_agree(context_, GPUALGO_OK, nullptr));
 }
 
 int32_t RunContext::draw_progress(const char* stage, int64_t done, int64_t total) const {

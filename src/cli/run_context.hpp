@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -51,6 +52,7 @@ struct SharedOptions {
   gpualgo_vectors_t vectors = GPUALGO_VECTORS_BEST;
   std::vector<std::string> limits;
   bool json = false;
+  bool mpi = false;
 };
 
 class RunContext {
@@ -66,6 +68,9 @@ class RunContext {
   gpualgo_backend_t backend() const { return backend_; }
   int rank() const { return rank_; }
   int ranks() const { return ranks_; }
+
+  // Runs a command so that it fails on every rank or on none.
+  void run(const std::function<void(RunContext&)>& command);
 
  private:
   int32_t draw_progress(const char* stage, int64_t done, int64_t total) const;

@@ -15,7 +15,8 @@ void check_transport(int32_t code) {
 }  // namespace
 
 struct Transport::Envelope {
-  int64_t status = GPUALGO_OK;
+  int32_t status = GPUALGO_OK;
+  int32_t is_concluding = 0;
   int64_t size = 0;  // Of the message, which is in `contents` if it fits. An error's text is cut to fit.
   std::array<std::byte, 368> contents{};
 
@@ -41,18 +42,41 @@ Transport::~Transport() {
   if (functions_.release != nullptr) functions_.release(functions_.user);
 }
 
-void Transport::open_round(const Envelope& mine) {
+void Transport::gather_envelopes(const Envelope& mine) {
   ++rounds_;
   bytes_sent_ += sizeof mine;
-  failure_is_shared_ = true;  // Whatever is thrown below, another round would only hang.
   check_transport(functions_.all_gather(functions_.user, &mine, sizeof mine, envelopes_.data()));
-  for (size_t rank = 0; rank < envelopes_.size(); ++rank) {
-    const Envelope& envelope = envelopes_[rank];
-    if (envelope.status == GPUALGO_OK) continue;
-    const std::string_view text(reinterpret_cast<const char*>(envelope.contents.data()), envelope.message().size());
-    fail(static_cast<gpualgo_status_t>(envelope.status), "{} (on rank {})", text, rank);
+}
+
+void Transport::throw_first_failure() const {
+  const auto first = std::ranges::find_if(envelopes_, [](const Envelope& one) { return one.status != GPUALGO_OK; });
+  if (first == envelopes_.end()) return;
+  const auto status = static_cast<gpualgo_status_t>(first->status);
+  const std::string_view text(reinterpret_cast<const char*>(first->contents.data()), first->message().size());
+  const bool is_everywhere = std::ranges::all_of(envelopes_, [&](const Envelope& one) {
+    return one.status == status && std::ranges::equal(one.message(), first->message());
+  });
+  if (is_everywhere || text.find(" (on rank ") != std::string_view::npos) fail(status, "{}", text);
+  fail(status, "{} (on rank {})", text, first - envelopes_.begin());
+}
+
+void Transport::open_round(const Envelope& mine) {
+  failure_is_shared_ = true;  // Whatever is thrown below, another round would only hang.
+  gather_envelopes(mine);
+  throw_first_failure();
+  if (std::ranges::any_of(envelopes_, &Envelope::is_concluding)) {
+    fail(GPUALGO_INVALID_ARGUMENT, "another rank did not make this collective call");
   }
   failure_is_shared_ = false;
+}
+
+void Transport::conclude(gpualgo_status_t status, std::string_view message) {
+  Envelope mine = Envelope::announcing(status, message);
+  mine.is_concluding = 1;
+  do {
+    gather_envelopes(mine);
+  } while (!std::ranges::all_of(envelopes_, &Envelope::is_concluding));
+  throw_first_failure();
 }
 
 void Transport::agree() { open_round({}); }

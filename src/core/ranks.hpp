@@ -10,6 +10,7 @@
 #include <cstring>
 #include <exception>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -40,10 +41,14 @@ class Transport {
   void agree();
   // Tells the others of a failure, unless it came from them, and throws the failure that all ranks now share.
   [[noreturn]] void share_failure(const std::exception_ptr& failure);
+  // Waits until every rank has come here, failing any other round meanwhile, and throws the first rank's failure.
+  void conclude(gpualgo_status_t status, std::string_view message);
 
  private:
   struct Envelope;
 
+  void gather_envelopes(const Envelope& mine);
+  void throw_first_failure() const;
   void open_round(const Envelope& mine);
   std::vector<Bytes> transfer(std::span<const std::span<const std::byte>> outgoing, std::span<const int64_t> incoming);
 

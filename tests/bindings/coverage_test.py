@@ -19,6 +19,7 @@ EXCEPTIONS = {
     "gpualgo_limit_name": (BOTH, ENUM_NAMES),
     "gpualgo_context_set_transport": (BOTH, CLUSTERS),
     "gpualgo_context_get_traffic": (BOTH, CLUSTERS),
+    "gpualgo_context_agree": (BOTH, CLUSTERS),
     "gpualgo_transport": (BOTH, CLUSTERS),
     "ps_model_find_object": (BOTH, MAPS),
     "ps_model_find_label": (BOTH, MAPS),

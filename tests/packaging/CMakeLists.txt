@@ -5,7 +5,8 @@ endif()
 foreach(case Install Jar NuGet Archives FetchContent)
   string(TOLOWER packaging.${case} name)
   gpualgo_register_test(${name} ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/packaging_test.py ${case}Test)
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT GPUALGO_BUILD=${PROJECT_BINARY_DIR})
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    GPUALGO_BUILD=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/support)
 endforeach()
 set_tests_properties(packaging.nuget packaging.archives packaging.fetchcontent PROPERTIES LABELS slow)
 # Both write the build's install_manifest.txt.

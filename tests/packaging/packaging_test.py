@@ -8,6 +8,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+from launcher import mpirun
+
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ["GPUALGO_BUILD"])
 PACKAGES = BUILD / "packages"
@@ -75,6 +77,16 @@ class InstallTest(Newcomer):
         has_gpu = '"devices":[]' not in self.output(self.prefix / "bin/gpualgo", "info", "--json")
         if has_gpu:
             self.assertEqual(self.output("build/device_memory"), EXAMPLES[-1][-1])
+
+    def test_mpi_through_pkg_config(self):
+        folder = next(self.prefix.rglob("gpualgo.pc")).parent
+        if not (folder / "gpualgo-mpi.pc").exists():
+            self.skipTest("built without MPI")
+        flags = self.output("pkg-config", "--cflags", "--libs", "gpualgo-mpi", PKG_CONFIG_PATH=str(folder)).split()
+        self.output("mpicc", "-std=c99", "-Wall", "-Wextra", "-Werror", "mpi/slices.c", *flags, "-o", "slices")
+        printed = self.output(*mpirun(3), "./slices", LD_LIBRARY_PATH=str(folder.parent))
+        self.assertEqual(printed, EXAMPLES[-1][-1])
+        self.assertIn("solutions", self.output(*mpirun(2), self.prefix / "bin/gpualgo", "ps", "queens", 4, "--mpi"))
 
     def test_nothing_leads_back_to_the_checkout(self):
         library = next(self.prefix.rglob("libgpualgo.so"))

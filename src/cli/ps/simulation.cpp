@@ -1,8 +1,6 @@
 #include "ps/simulation.hpp"
 
 #include <array>
-#include <cstdio>
-#include <tuple>
 
 #include "output.hpp"
 
@@ -96,9 +94,8 @@ void Simulation::run(RunContext& context) {
                                               : ps_system_run(context, system_, step_limit(options_));
   std::string message = gpualgo_last_error();
   // Standard output stays empty after a failure, but the steps that led to it are what a user needs.
-  if (status != GPUALGO_OK && options_.trace && context.rank() == 0) {
-    show_status("");
-    history_.describe(model_, [](const std::string& line) { std::fprintf(stderr, "%s\n", line.c_str()); });
+  if (status != GPUALGO_OK && options_.trace) {
+    history_.describe(model_, [](const std::string& line) { print_error(line.c_str()); });
   }
   if (!options_.checkpoint.empty()) {
     gpualgo_context_cancel(context, 0);
