@@ -211,9 +211,9 @@ void Series::best_through(int64_t* out) {
 }
 
 mss_result solve_series(const Job& job, const Peers& peers, const Values& mine, const Request& request) {
-  const Stopwatch stopwatch;
   const Engine engine = choose_engine(job, mine.memory);
   const Extent extent = locate(peers, mine, request);
+  const Stopwatch stopwatch;  // Not before, or it would count the wait for ranks that are still reading.
   request.require_range_within(extent.length);
   Series series(engine, peers, mine, extent, request);
   mss_result result{.scale = series.scale(), .backend = engine.backend};

@@ -156,18 +156,18 @@ TEST(a_stream_survives_a_bad_chunk_and_goes_on_after_finishing) {
 TEST(a_stream_goes_past_2_to_the_32_values) {
   constexpr int64_t kChunk = 1 << 24;
   constexpr int64_t kChunks = 257;
-  // One value at a time this takes many seconds, and `reference` has no narrower positions to get wrong.
-  const bool is_slow = testing::backend() == GPUALGO_BACKEND_REFERENCE;
-  const int64_t chunks = is_slow ? 2 : kChunks;
   const testing::Context context = testing::make_context();
+  // `reference` would take half a minute to get there, so it takes over only for the chunk beyond 2^32.
+  const testing::Context early = testing::backend() == GPUALGO_BACKEND_REFERENCE ? testing::make_context(GPUALGO_BACKEND_CPU) : context;
   std::vector<int8_t> chunk(kChunk, 2);
   chunk.front() = -1;
   chunk.back() = 0;
   Stream stream;
   assert_ok(mss_stream_create(GPUALGO_INT8, nullptr, nullptr, stream.out()));
-  for (int64_t i = 0; i < chunks; ++i) assert_ok(mss_stream_feed(context, stream, chunk.data(), kChunk));
-  const int64_t length = chunks * kChunk;
-  const int64_t sum = chunks * (2 * kChunk - 5) + 1;
+  for (int64_t i = 1; i < kChunks; ++i) assert_ok(mss_stream_feed(early, stream, chunk.data(), kChunk));
+  assert_ok(mss_stream_feed(context, stream, chunk.data(), kChunk));
+  const int64_t length = kChunks * kChunk;
+  const int64_t sum = kChunks * (2 * kChunk - 5) + 1;
   assert_same(outcome_of(finish(context, stream)), (Outcome{{1, length, sum}, {1, length - 1, sum}, 1}));
 }
 

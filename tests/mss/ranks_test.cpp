@@ -108,6 +108,18 @@ TEST(the_four_answers_take_three_rounds_whatever_the_length) {
   }
 }
 
+TEST(lists_add_a_bounded_number_of_rounds) {
+  const mss_options_t regions{.struct_size = sizeof regions, .regions = 1};
+  const mss_options_t maximal{.struct_size = sizeof maximal, .scan = MSS_SCAN_MAXIMAL};
+  for (const auto& [length, rounds_each] : {std::pair(6, 1), std::pair(3'000'000, 3)}) {
+    Series values(length, -2);
+    for (int64_t i = 0; i < length; i += 2) values[i] = 1;
+    const Series edges{0, length / 2, length};
+    assert_int_equal(solve_slices(values, edges, regions)[1].rounds, 3 + rounds_each);
+    assert_int_equal(solve_slices(values, edges, maximal)[1].rounds, 3 + 2 * rounds_each);
+  }
+}
+
 TEST(binary_and_text_files_are_shared_out) {
   std::mt19937_64 random(3);
   const testing::TemporaryFolder folder;
