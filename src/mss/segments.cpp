@@ -103,6 +103,14 @@ void add_region(Segments& regions, const Segment& region) {
   }
 }
 
+Segments join_regions(std::span<const Segments> lists) {
+  Segments all;
+  for (const Segments& some : lists) {
+    for (const Segment& region : some) add_region(all, region);
+  }
+  return all;
+}
+
 std::vector<Setting> settings_of(std::span<const Outline> pieces, const Setting& outer) {
   std::vector<Setting> settings(pieces.size(), outer);
   for (size_t i = pieces.size(); i-- > 1;) settings[i - 1] = between({}, pieces[i], settings[i]);

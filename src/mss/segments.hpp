@@ -59,6 +59,9 @@ void keep_best(Segments& segments, int64_t top);
 // Appends a region, or extends the last one if they touch.
 void add_region(Segments& regions, const Segment& region);
 
+// The regions of consecutive pieces as one list.
+Segments join_regions(std::span<const Segments> lists);
+
 // Holds lists, whose size is known only as threads find them, to the memory limit.
 class ListBudget {
  public:

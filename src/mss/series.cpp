@@ -143,9 +143,7 @@ Solution Series::solve(bool with_windows) {
 Segments Series::regions() {
   Segments pieces = slice_->regions(setting_, answer_.sum);
   if (!peers_.are_several()) return pieces;
-  Segments all;
-  for (const Segment& region : peers_.concatenate(std::move(pieces))) add_region(all, region);
-  return all;
+  return join_regions(gather_arrays<Segment>(engine_.job, pieces));
 }
 
 Segments Series::maximal(const Filter& filter, int64_t top) {

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 
 #include "core/arithmetic.hpp"
 
@@ -30,14 +31,15 @@ GPUALGO_HOST_DEVICE constexpr T smaller(T a, T b) {
 
 // Narrow sums may wrap; Outline::is_exact() tells afterwards whether they did.
 template <class Sum>
+using Wrapping = std::conditional_t<sizeof(Sum) == 4, uint32_t, std::conditional_t<sizeof(Sum) == 8, uint64_t, Wide>>;
+
+template <class Sum>
 GPUALGO_HOST_DEVICE constexpr Sum plus(Sum a, Sum b) {
-  if constexpr (sizeof(Sum) == sizeof(Wide)) return a + b;
-  return static_cast<Sum>(static_cast<uint64_t>(a) + static_cast<uint64_t>(b));
+  return static_cast<Sum>(static_cast<Wrapping<Sum>>(a) + static_cast<Wrapping<Sum>>(b));
 }
 template <class Sum>
 GPUALGO_HOST_DEVICE constexpr Sum minus(Sum a, Sum b) {
-  if constexpr (sizeof(Sum) == sizeof(Wide)) return a - b;
-  return static_cast<Sum>(static_cast<uint64_t>(a) - static_cast<uint64_t>(b));
+  return static_cast<Sum>(static_cast<Wrapping<Sum>>(a) - static_cast<Wrapping<Sum>>(b));
 }
 
 // A piece's sums without their positions: what one pass at memory speed can learn.

@@ -34,6 +34,7 @@ template <class... Types>
 void check_batch(const Batch& batch, mss_options_t options) {
   options.scale = 1;
   std::vector<Outcome> expected;
+  expected.reserve(batch.records.size());
   for (const Series& record : batch.records) {
     expected.push_back(record.size() < 2000 ? by_definition(record, options) : by_reference(record, options));
   }
@@ -48,7 +49,7 @@ void check_batch(const Batch& batch, mss_options_t options) {
 }
 
 Batch mixed_batch() {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   Batch batch;
   for (int r = 0; r < 2500; ++r) {
     const auto length = static_cast<int64_t>(r % 100 == 7 ? 1000 + random() % 50 : random() % 40);
@@ -71,7 +72,7 @@ TEST(a_range_is_cut_to_fit_each_record) {
 }
 
 TEST(records_of_large_values_do_not_wrap) {
-  std::mt19937_64 random(2);
+  auto random = seeded(2);
   Batch narrow;
   Batch wide;
   for (int r = 0; r < 100; ++r) {
@@ -117,7 +118,7 @@ Result finish(const gpualgo_context_t* context, const mss_stream_t* stream) {
 }
 
 TEST(a_stream_does_not_depend_on_its_chunks) {
-  std::mt19937_64 random(3);
+  auto random = seeded(3);
   const testing::Context context = testing::make_context();
   for (int round = 0; round < 48; ++round) {
     const bool is_long = round % 3 == 0;
@@ -158,7 +159,8 @@ TEST(a_stream_goes_past_2_to_the_32_values) {
   constexpr int64_t kChunks = 257;
   const testing::Context context = testing::make_context();
   // `reference` would take half a minute to get there, so it takes over only for the chunk beyond 2^32.
-  const testing::Context early = testing::backend() == GPUALGO_BACKEND_REFERENCE ? testing::make_context(GPUALGO_BACKEND_CPU) : context;
+  const testing::Context early =
+      testing::backend() == GPUALGO_BACKEND_REFERENCE ? testing::make_context(GPUALGO_BACKEND_CPU) : context;
   std::vector<int8_t> chunk(kChunk, 2);
   chunk.front() = -1;
   chunk.back() = 0;

@@ -60,7 +60,7 @@ void check_as(const Series& values, const Shape& shape, const Found& expected) {
 int64_t size_of(const Shape& shape) { return shape[0] * shape[1] * shape[2]; }
 
 TEST(small_arrays_of_every_shape_and_type) {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   for (int code = 0; code < 4 * 5 * 5 * 3; ++code) {
     const Shape shape{1 + code % 4, 1 + code / 4 % 5, 1 + code / 20 % 5};
     const Series values = uniform(random, size_of(shape), -2, code / 100 - 1);
@@ -73,7 +73,7 @@ TEST(small_arrays_of_every_shape_and_type) {
 }
 
 TEST(ties_across_panel_edges_go_to_the_least_corners) {
-  std::mt19937_64 random(2);
+  auto random = seeded(2);
   for (const Shape& shape : {Shape{1, 15, 40}, Shape{1, 16, 16}, Shape{1, 70, 33}, Shape{1, 64, 66}, Shape{1, 700, 2},
                              Shape{3, 20, 18}, Shape{19, 4, 17}, Shape{17, 18, 5}, Shape{2, 66, 65}}) {
     for (int kind = 0; kind < kTieKinds; ++kind) {
@@ -84,7 +84,7 @@ TEST(ties_across_panel_edges_go_to_the_least_corners) {
 }
 
 TEST(sums_widen_as_they_need_to) {
-  std::mt19937_64 random(3);
+  auto random = seeded(3);
   const Shape shape{2, 20, 30};
   for (const int bits : {20, 24, 25, 31, 52, 56}) {
     const Series values = uniform(random, size_of(shape), -(int64_t{1} << bits), int64_t{1} << bits);

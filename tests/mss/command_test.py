@@ -12,9 +12,8 @@ from xml.etree import ElementTree
 from command import CommandTest
 
 EXAMPLE = [5, 10, -20, 15, -30, 4, 3, 6, 2]
-KD = dict(
-    zip("IVLFCMAGTSWYPHDENQKR", [45, 42, 38, 28, 25, 19, 18, -4, -7, -8, -9, -13, -16, -32, *[-35] * 4, -39, -45])
-)
+HYDROPATHY = [45, 42, 38, 28, 25, 19, 18, -4, -7, -8, -9, -13, -16, -32, -35, -35, -35, -35, -39, -45]
+KD = dict(zip("IVLFCMAGTSWYPHDENQKR", HYDROPATHY, strict=True))
 
 
 def npy(code, shape, values):

@@ -15,6 +15,7 @@ class DeviceArray {
   explicit DeviceArray(const std::vector<T>& values) : count_(values.size()) {
     assert_int_equal(cudaMalloc(&memory_, count_ * sizeof(T)), cudaSuccess);
     assert_int_equal(cudaMemcpy(memory_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice), cudaSuccess);
+    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
   }
   DeviceArray(const DeviceArray&) = delete;
   DeviceArray& operator=(const DeviceArray&) = delete;
@@ -59,7 +60,7 @@ void check_as(const Series& values, int64_t start) {
 }
 
 TEST(every_type_at_any_alignment) {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   for (int kind = 0; kind < kTieKinds; ++kind) {
     const Series values = with_ties(random, 150'000, kind);
     check_as<int8_t>(values, kind);
@@ -75,7 +76,7 @@ TEST(every_type_at_any_alignment) {
 }
 
 TEST(m_is_written_on_the_device) {
-  std::mt19937_64 random(2);
+  auto random = seeded(2);
   for (const Series& values : {with_ties(random, 40'000, 0), uniform(random, 40'000, INT64_MIN, INT64_MAX / 100)}) {
     const DeviceArray array(values);
     const mss_options_t options = on_device();
@@ -89,7 +90,7 @@ TEST(m_is_written_on_the_device) {
 }
 
 TEST(letters_are_scanned_on_the_device) {
-  std::mt19937_64 random(3);
+  auto random = seeded(3);
   std::vector<uint8_t> letters(200'000);
   for (size_t i = 0; i < letters.size(); ++i) letters[i] = (i / 700 % 9 == 1 ? "GCCCcI" : "ATtGKD")[random() % 6];
   const DeviceArray array(letters);
@@ -107,7 +108,7 @@ TEST(letters_are_scanned_on_the_device) {
 }
 
 TEST(batches_and_blocks_are_read_in_place) {
-  std::mt19937_64 random(4);
+  auto random = seeded(4);
   const mss_options_t options = on_device(GPUALGO_INIT(mss_options_t));
   for (const int64_t reach : {int64_t{2}, int64_t{1} << 40, int64_t{1} << 56}) {
     const Series values = uniform(random, 2 * 66 * 70, -reach, reach / 2);
@@ -147,7 +148,7 @@ TEST(auto_follows_the_data_on_the_callers_stream) {
 }
 
 TEST(a_host_array_beyond_the_memory_limit_goes_in_pieces) {
-  std::mt19937_64 random(5);
+  auto random = seeded(5);
   const Series values = with_ties(random, 1'500'000, 5);
   mss_options_t options = everything();
   options.min_score = 40;

@@ -170,7 +170,7 @@ std::vector<std::function<gpualgo_status_t(const gpualgo_context_t*)>> long_call
 }
 
 std::vector<int32_t> many_values() {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   return converted<int32_t>(uniform(random, 400'000, -9, 7));
 }
 

@@ -50,7 +50,7 @@ void narrow(Segments& segments, const mss_options_t& options) {
     return static_cast<double>(segment.score) < options.min_score || segment.end - segment.start < options.min_length;
   });
   if (options.top == 0 || options.top >= std::ssize(segments)) return;
-  std::ranges::stable_sort(segments, std::greater(), &Segment::score);
+  std::ranges::sort(segments, {}, [](const Segment& segment) { return std::tuple(-segment.score, segment.start); });
   segments.resize(options.top);
   std::ranges::sort(segments, {}, &Segment::start);
 }

@@ -77,6 +77,7 @@ Outcome by_reference(const Series& values, const mss_options_t& options = everyt
 // The back end under test in each way it can run: by threads and vector instructions, or by devices.
 std::vector<testing::Context> contexts();
 
+inline std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
 Series uniform(std::mt19937_64& random, int64_t count, int64_t low, int64_t high);
 // One of several kinds of series, in -2..2, that are full of ties and of winners that span most of their length.
 inline constexpr int kTieKinds = 8;

@@ -54,7 +54,7 @@ TEST(every_series_of_up_to_seven_values) {
 }
 
 TEST(ties_across_vector_edges_in_every_type) {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   for (const int64_t length : {255, 256, 257, 1000, 4096, 4500}) {
     for (int kind = 0; kind < kTieKinds; ++kind) {
       const Series values = with_ties(random, length, kind);
@@ -70,7 +70,7 @@ TEST(ties_across_vector_edges_in_every_type) {
 }
 
 TEST(ties_across_a_tile_edge) {
-  std::mt19937_64 random(2);
+  auto random = seeded(2);
   for (const int kind : {0, 5, 6}) {
     const Series values = with_ties(random, 20'000, kind);
     check_as<int32_t>(values, by_definition(values));
@@ -78,7 +78,7 @@ TEST(ties_across_a_tile_edge) {
 }
 
 TEST(ties_across_tile_and_thread_edges) {
-  std::mt19937_64 random(3);
+  auto random = seeded(3);
   for (const int64_t length : {32'768, 65'537, 300'001}) {
     for (int kind = 0; kind < kTieKinds; ++kind) {
       const Series values = with_ties(random, length, kind);
@@ -106,7 +106,7 @@ TEST(a_staircase_takes_linear_time) {
 }
 
 TEST(letters_score_through_their_table) {
-  std::mt19937_64 random(4);
+  auto random = seeded(4);
   for (const int64_t reach : {3, 30'000, 2'000'000'000}) {
     const std::vector<int32_t> scores = converted<int32_t>(uniform(random, MSS_SCORE_COUNT, -reach, reach - 1));
     const std::vector<uint8_t> letters = converted<uint8_t>(uniform(random, 70'000, 0, 255));
@@ -121,7 +121,7 @@ TEST(letters_score_through_their_table) {
 }
 
 TEST(narrow_sums_never_wrap) {
-  std::mt19937_64 random(5);
+  auto random = seeded(5);
   for (const int64_t reach : {int64_t{1} << 24, int64_t{1} << 26, int64_t{1} << 31}) {
     const Series values = uniform(random, 40'000, -reach, reach - 1);
     check_as<int32_t>(values, by_reference(values));
@@ -134,7 +134,7 @@ TEST(narrow_sums_never_wrap) {
 }
 
 TEST(prefix_sums_may_overflow_where_the_answer_does_not) {
-  std::mt19937_64 random(6);
+  auto random = seeded(6);
   Series values = uniform(random, 3000, INT64_MIN, 0);
   for (size_t i = 0; i < values.size(); i += 7) values[i] = static_cast<int64_t>(random() >> 3);
   values.insert(values.begin() + 1500, {INT64_MIN, INT64_MAX, INT64_MIN});
@@ -158,7 +158,7 @@ TEST(an_answer_beyond_int64_is_an_error) {
 }
 
 TEST(filters_keep_what_filtering_afterwards_would) {
-  std::mt19937_64 random(7);
+  auto random = seeded(7);
   for (int round = 0; round < 24; ++round) {
     const bool is_long = round % 2 == 0;
     const Series values = round % 3 == 0 ? with_ties(random, is_long ? 150'000 : 5000, round / 3)
@@ -172,7 +172,7 @@ TEST(filters_keep_what_filtering_afterwards_would) {
 }
 
 TEST(a_range_is_solved_alone_and_keeps_its_positions) {
-  std::mt19937_64 random(8);
+  auto random = seeded(8);
   for (int round = 0; round < 32; ++round) {
     const Series values = with_ties(random, 1500, round % kTieKinds);
     mss_options_t options = everything();
@@ -188,7 +188,7 @@ TEST(a_range_is_solved_alone_and_keeps_its_positions) {
 }
 
 TEST(floats_are_rounded_once_to_the_finest_safe_scale) {
-  std::mt19937_64 random(9);
+  auto random = seeded(9);
   std::vector<double> reals(50'000);
   for (double& real : reals) real = std::uniform_real_distribution(-1.0, 0.99)(random) * 1e-3;
   reals[777] = -0.5;

@@ -26,7 +26,7 @@ std::unique_ptr<mss::Slice> six_shards(const gpualgo::Job& job, const mss::Value
 }
 
 TEST(shards_answer_as_one_slice) {
-  std::mt19937_64 random(1);
+  auto random = seeded(1);
   const gpualgo::Job job;
   for (int round = 0; round < 64; ++round) {
     const Series values = with_ties(random, 6 + 5 * round, round % kTieKinds);

@@ -62,7 +62,8 @@ class Upcoming {
   HWY_INLINE void fetch() {
     constexpr int64_t kRequests = ceil_div(kElements * sizeof(T), 64);
     for (int64_t i = 0; i < kRequests; ++i, address_ += kElements / kRequests * element_bytes_) {
-      __builtin_prefetch(reinterpret_cast<const void*>(address_));
+      // Into the second-level cache only: in the first it would evict the block being walked.
+      __builtin_prefetch(reinterpret_cast<const void*>(address_), 0, 2);
     }
   }
 

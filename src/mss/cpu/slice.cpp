@@ -98,11 +98,7 @@ class CpuSlice final : public Slice {
       budget.spend(found);
       return found;
     });
-    Segments all;
-    for (const Segments& some : lists) {
-      for (const Segment& region : some) add_region(all, region);
-    }
-    return all;
+    return join_regions(lists);
   }
 
   Candidates candidates(const Setting& setting, const Filter& filter) override {

@@ -175,10 +175,7 @@ struct RecordSummarizer {
 }  // namespace
 
 Segments regions(const Device& device, const Values& values, const Setting& setting, int64_t best) {
-  const Candidates pieces = collect(device, values, setting, RegionFinder{best}, ceil_div(values.count, kRunValues));
-  Segments all;
-  for (const Segment& region : pieces.closed.front()) add_region(all, region);
-  return all;
+  return join_regions(collect(device, values, setting, RegionFinder{best}, ceil_div(values.count, kRunValues)).closed);
 }
 
 Candidates candidates(const Device& device, const Values& values, const Setting& setting, const Filter& filter) {

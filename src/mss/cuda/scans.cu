@@ -1,7 +1,6 @@
 // The questions that are plain scans and reductions. A scan's operator need only be associative; a reduction's must
 // also commute, which joining does not.
 #include <thrust/iterator/permutation_iterator.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
 #include <thrust/scan.h>
@@ -97,11 +96,22 @@ struct ReadStep {
   __host__ __device__ GainStep operator()(int64_t step) const { return {sweep.values[sweep.position(step)], 0}; }
 };
 
-struct WriteGain {
+// Where the scan stores its result for one step, which is added straight into M.
+struct GainSlot {
+  int64_t* sum;
+  int64_t without_gain;
+
+  __host__ __device__ GainSlot& operator=(const GainStep& so_far) {
+    *sum = without_gain + so_far.floor;
+    return *this;
+  }
+};
+
+struct SlotOfStep {
   Sweep sweep;
-  __host__ __device__ void operator()(int64_t step, const GainStep& so_far) const {
+  __host__ __device__ GainSlot operator()(int64_t step) const {
     const int64_t at = sweep.position(step);
-    sweep.out[at] = so_far.floor + (sweep.position.backwards ? sweep.out[at] : sweep.values[at]);
+    return {sweep.out + at, sweep.position.backwards ? sweep.out[at] : sweep.values[at]};
   }
 };
 
@@ -132,9 +142,9 @@ void best_through(const Device& device, const Values& values, const Setting& set
     const Sweep sweep{values, out, {values.count, backwards}};
     const GainStep start{INT64_MIN, static_cast<int64_t>(backwards ? setting.gain_after : setting.gain_before)};
     const auto steps = thrust::make_transform_iterator(index_at(0), ReadStep{sweep});
+    const auto slots = thrust::make_transform_iterator(index_at(0), SlotOfStep{sweep});
     with_thrust(device, [&](auto policy) {
-      thrust::exclusive_scan(policy, steps, steps + values.count,
-                             thrust::make_tabulate_output_iterator(WriteGain{sweep}), start, ThenStep{});
+      thrust::exclusive_scan(policy, steps, steps + values.count, slots, start, ThenStep{});
     });
   }
   device.wait();

@@ -59,7 +59,8 @@ bool FastaReader::next_batch() {
 }
 
 void FastaReader::skip_line_end() {
-  if (chunk_[at_++] == '\r' && has_byte() && chunk_[at_] == '\n') ++at_;
+  const bool is_return = chunk_[at_++] == '\r';
+  if (is_return && has_byte() && chunk_[at_] == '\n') ++at_;
   ++line_;
   line_start_ = chunk_start_ + at_;
 }
