@@ -60,7 +60,11 @@ struct FusedBytes {
 
 HWY_INLINE uint64_t lanes_above(Vector sum, Vector cutoff) {
 #if HWY_TARGET == HWY_AVX3
-  return _mm512_cmpgt_epi32_mask(reinterpret_cast<__m512i>(sum), reinterpret_cast<__m512i>(cutoff));
+  // GCC 12 can widen a mask by storing 16 bits and loading more, so it is moved to a register by hand.
+  const __mmask16 mask = _mm512_cmpgt_epi32_mask(reinterpret_cast<__m512i>(sum), reinterpret_cast<__m512i>(cutoff));
+  uint32_t bits = 0;
+  asm("kmovw %1, %0" : "=r"(bits) : "k"(mask));
+  return bits;
 #elif HWY_TARGET == HWY_AVX2
   return _mm256_movemask_ps(reinterpret_cast<__m256>(sum > cutoff));
 #else

@@ -140,7 +140,7 @@ void Tree::measure(int64_t node) {
 }
 
 // Halves the node along its widest column, into the same places of the other arrays. A leaf is transposed instead.
-void Tree::split(int64_t node, Neighbor* order, double* moved_points, int64_t* moved_rows) {
+void Tree::split(const Job& job, int64_t node, Neighbor* order, double* moved_points, int64_t* moved_rows) {
   const int64_t first = first_point(node);
   const int64_t end = end_point(node);
   if (node >= leaves_) {
@@ -154,12 +154,19 @@ void Tree::split(int64_t node, Neighbor* order, double* moved_points, int64_t* m
   }
   const int64_t widest = widest_column(node);
   const auto place_of = [&](int64_t i) { return Neighbor{points_[i * width_ + widest], rows_[i]}; };
-  for (int64_t i = first; i < end; ++i) order[i] = place_of(i);
+  const auto poll_at = [&](int64_t i) {
+    if (i % kTaskPoints == 0) job.poll();
+  };
+  for (int64_t i = first; i < end; ++i) {
+    poll_at(i);
+    order[i] = place_of(i);
+  }
   const int64_t middle = first_point(2 * node + 1);
   std::nth_element(order + first, order + middle, order + end);
   const Neighbor median = order[middle];
   std::array<int64_t, 2> next{middle, first};
   for (int64_t i = first; i < end; ++i) {
+    poll_at(i);
     const int64_t to = next[place_of(i) < median ? 1 : 0]++;
     moved_rows[to] = rows_[i];
     for (int64_t j = 0; j < width_; ++j) moved_points[to * width_ + j] = points_[i * width_ + j];
@@ -172,7 +179,12 @@ Tree::Tree(const Job& job, const Space& space)
   while (ceil_div(count, leaves_) > kLeafPoints) leaves_ *= 2;
   boxes_ = HostBuffer<double>(4 * leaves_ * width_);
   least_rows_ = HostBuffer<int64_t>(2 * leaves_);
-  for (int64_t row = 0; row < count; ++row) space.rows.copy_row(rows_[row] = row, &points_[row * width_]);
+  parallel_for(job, ceil_div(count, kTaskPoints), [&](int64_t task, int) {
+    for (int64_t row = task * kTaskPoints; row < std::min(count, (task + 1) * kTaskPoints); ++row) {
+      rows_[row] = row;
+      space.rows.copy_row(row, &points_[row * width_]);
+    }
+  });
 
   HostBuffer<Neighbor> order(count);
   HostBuffer<double> moved_points(points_.size());
@@ -184,7 +196,7 @@ Tree::Tree(const Job& job, const Space& space)
     parallel_for(job, tasks, [&](int64_t task, int) {
       for (int64_t i = split_point(nodes, tasks, task); i < split_point(nodes, tasks, task + 1); ++i) {
         measure(nodes + i);
-        split(nodes + i, order.data(), moved_points.data(), moved_rows.data());
+        split(job, nodes + i, order.data(), moved_points.data(), moved_rows.data());
       }
     });
     std::swap(points_, moved_points);

@@ -34,7 +34,7 @@ class Tree {
   int64_t leaf_around(const double* query) const;
   std::vector<int64_t> in_tree_order(const Job& job, const Batch& batch, std::span<const int64_t> queries) const;
   void measure(int64_t node);
-  void split(int64_t node, Neighbor* order, double* moved_points, int64_t* moved_rows);
+  void split(const Job& job, int64_t node, Neighbor* order, double* moved_points, int64_t* moved_rows);
 
   knn_metric_t metric_;
   int64_t width_;
