@@ -166,11 +166,11 @@ class CheckpointReader {
     }
 
     const auto count = static_cast<int32_t>(planes);
-    population->planes = simulation_->store_for(job_, size, count)
-                             .load(job_, size, count, [&](int32_t plane, std::span<uint64_t> words) {
-                               job_.report("loading", plane, count);
-                               archive_.read_bytes(words.data(), plane_bytes);
-                             });
+    population->planes =
+        simulation_->store_for(job_, size).load(job_, size, count, [&](int32_t plane, std::span<uint64_t> words) {
+          job_.report("loading", plane, count);
+          archive_.read_bytes(words.data(), plane_bytes);
+        });
     const std::array<Census, 3> charges{
         {{population->plus, population->minus}, {population->plus}, {population->minus}}};
     const std::vector<int64_t> counts = Circuit(job_, population->planes).count(charges);

@@ -20,10 +20,12 @@ constexpr int64_t kCrowdingFactor = 64;
 // A population moves back only when far below the size that moved it, so that it does not go to and fro.
 constexpr int64_t kHysteresis = 4;
 
-// Below this, a step on the host is over before a launch, a round or a diagram would pay.
+// Below this, a step on the host is over before a launch or a round would pay.
 constexpr int64_t kLargeFrom = 1 << 20;
 constexpr int64_t kLargeFromPerRank = 1 << 18;
-// `auto` pays for starting CUDA only from here on.
+// `auto` gives diagrams a trial once a step on tiles costs as much as a short one.
+constexpr int64_t kTrialFrom = 1 << 22;
+// It pays for starting CUDA only from here on.
 constexpr int64_t kColdDeviceFrom = 1 << 24;
 
 bool has_device() {
@@ -47,9 +49,9 @@ Placement::Placement(const Job& job, const ps_options_t& options, HostBudget& bu
   planes_from_ = std::min(kPlanesFrom, large_from_);
   if (backend_ == GPUALGO_BACKEND_SYMBOLIC) {
     method_ = Method::symbolic;
-    large_from_ = planes_from_;
   } else if (is_automatic_) {
-    method_ = Method::symbolic_trial;
+    method_ = Method::awaiting_trial;
+    trial_from_ = options.spread_from > 0 ? options.spread_from : kTrialFrom;
   } else if (!devices_.empty() || (rank_count(job) > 1 && !is_random_)) {
     method_ = Method::tiles;
   }
@@ -57,7 +59,7 @@ Placement::Placement(const Job& job, const ps_options_t& options, HostBudget& bu
 
 void Placement::change_method(Method method) {
   large_.reset();
-  if (method_ != Method::symbolic_trial) host_.reset();
+  if (method_ != Method::symbolic_trial && method != Method::symbolic_trial) host_.reset();
   devices_.clear();
   backend_ = GPUALGO_BACKEND_CPU;
   method_ = method;
@@ -68,17 +70,21 @@ Placement::Home Placement::home_of(const Cohort& cohort) const {
   return &cohort.population->planes->store() == large_.get() ? Home::large : Home::host;
 }
 
-bool Placement::is_large(const Job& job, int64_t size, int32_t planes) const {
-  if (method_ == Method::none) return false;
-  if (!is_automatic_) return size >= large_from_;
-  if (method_ == Method::tiles) {
-    return size >= large_from_ && (size >= kColdDeviceFrom || cuda_is_warm()) && has_device();
-  }
-  // Under a tight limit, diagrams must take over while there is still room for them.
-  return size >= large_from_ || saturating_product(size, planes) > job.memory_limit() / 4;
+bool Placement::is_trial_due(const Job& job, const Configuration& configuration) const {
+  if (method_ != Method::awaiting_trial) return false;
+  return std::ranges::any_of(configuration.cohorts, [&](const Cohort& cohort) {
+    if (!cohort.population) return false;
+    // Under a tight limit, diagrams must take over while there is still room for them.
+    return cohort.size() >= trial_from_ || cohort.size() * cohort.population->planes->count() > job.memory_limit() / 4;
+  });
 }
 
-Placement::Home Placement::best_home(const Job& job, const Configuration& configuration, const Cohort& cohort) const {
+bool Placement::is_large(int64_t size) const {
+  if (method_ != Method::tiles) return method_ == Method::symbolic || method_ == Method::symbolic_trial;
+  return size >= large_from_ && (!is_automatic_ || ((size >= kColdDeviceFrom || cuda_is_warm()) && has_device()));
+}
+
+Placement::Home Placement::best_home(const Configuration& configuration, const Cohort& cohort) const {
   const Home home = home_of(cohort);
   const int64_t crowding = configuration.cohorts.size() > kFewCohorts ? kCrowdingFactor : 1;
   const int64_t size = home == Home::members ? cohort.size() : saturating_product(cohort.size(), kHysteresis);
@@ -87,15 +93,14 @@ Placement::Home Placement::best_home(const Job& job, const Configuration& config
                                 is_too_sparse(configuration.membranes, cohort.members))) {
     return Home::members;
   }
-  if (home == Home::large && (is_automatic_ || size >= large_from_)) return Home::large;
-  const int32_t planes = cohort.population ? cohort.population->planes->count() : 0;
-  return is_large(job, cohort.size(), planes) ? Home::large : Home::host;
+  if (home == Home::large && is_automatic_) return Home::large;
+  return is_large(home == Home::large ? size : cohort.size()) ? Home::large : Home::host;
 }
 
-bool Placement::needs_moves(const Job& job, const Configuration& configuration) const {
+bool Placement::needs_moves(const Configuration& configuration) const {
   return std::ranges::any_of(configuration.cohorts, [&](const Cohort& cohort) {
     return (cohort.population || cohort.members.size() >= planes_from_) &&
-           best_home(job, configuration, cohort) != home_of(cohort);
+           best_home(configuration, cohort) != home_of(cohort);
   });
 }
 
@@ -124,17 +129,15 @@ Store& Placement::store_at(const Job& job, Home home) {
   return home == Home::host ? *host_ : *large_;
 }
 
-Store& Placement::store_for(const Job& job, int64_t size, int32_t planes) {
-  // A trial is worth making only while a population is small.
-  if (method_ == Method::symbolic_trial && is_large(job, size, planes)) method_ = Method::tiles;
-  return store_at(job, is_large(job, size, planes) ? Home::large : Home::host);
+Store& Placement::store_for(const Job& job, int64_t size) {
+  return store_at(job, is_large(size) ? Home::large : Home::host);
 }
 
 Configuration Placement::moved(const Job& job, const Configuration& configuration) {
   Configuration next;
   std::vector<int64_t> renumbered(configuration.membranes.size());
   for (const Cohort& cohort : configuration.cohorts) {
-    const Home home = best_home(job, configuration, cohort);
+    const Home home = best_home(configuration, cohort);
     Cohort placed{
         cohort.label, cohort.parent == kNoParent ? kNoParent : renumbered[cohort.parent], {next.membranes.size()}};
     if (home != Home::members && !cohort.population) {

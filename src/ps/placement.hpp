@@ -15,32 +15,32 @@ namespace gpualgo::ps {
 
 class Placement {
  public:
-  // What holds large populations. `auto` starts with the trial, and the simulation moves it on.
-  enum class Method { none, symbolic_trial, tiles, symbolic };
+  // What holds large populations. `auto` starts by awaiting its trial, and the simulation moves it on.
+  enum class Method { none, awaiting_trial, symbolic_trial, tiles, symbolic };
 
   Placement(const Job& job, const ps_options_t& options, HostBudget& budget);
 
   gpualgo_backend_t backend() const { return backend_; }
   Method method() const { return method_; }
   bool is_automatic() const { return is_automatic_; }
-  bool has_large_store() const { return large_ != nullptr; }
   bool is_symbolic() const { return backend_ == GPUALGO_BACKEND_SYMBOLIC; }
 
-  // Frees the store for large populations and, except after the trial, the host's too. They must hold nothing.
+  // Frees the store for large populations and, except around the trial, the host's too. They must hold nothing.
   void change_method(Method method);
 
-  bool needs_moves(const Job& job, const Configuration& configuration) const;
+  bool is_trial_due(const Job& job, const Configuration& configuration) const;
+  bool needs_moves(const Configuration& configuration) const;
   Configuration moved(const Job& job, const Configuration& configuration);
 
   // For a population that is being loaded.
-  Store& store_for(const Job& job, int64_t size, int32_t planes);
+  Store& store_for(const Job& job, int64_t size);
 
  private:
   enum class Home { members, host, large };
 
   Home home_of(const Cohort& cohort) const;
-  Home best_home(const Job& job, const Configuration& configuration, const Cohort& cohort) const;
-  bool is_large(const Job& job, int64_t size, int32_t planes) const;
+  Home best_home(const Configuration& configuration, const Cohort& cohort) const;
+  bool is_large(int64_t size) const;
   Store& store_at(const Job& job, Home home);
   std::unique_ptr<Store> make_large_store(const Job& job);
 
@@ -52,6 +52,7 @@ class Placement {
   std::vector<int> devices_;
   int64_t planes_from_ = kInt64Max;
   int64_t large_from_ = kInt64Max;
+  int64_t trial_from_ = kInt64Max;
   std::unique_ptr<Store> host_;
   std::unique_ptr<Store> large_;
 };

@@ -12,6 +12,12 @@ struct Use {
   auto operator<=>(const Use&) const = default;
 };
 
+ObjectId renamed_by(const Rule& rule) {
+  const bool renames = rule.kind == RuleKind::evolution && rule.new_charge == rule.charge &&
+                       rule.products.size() == 1 && rule.products[0].count == 1;
+  return renames ? rule.products[0].object : kNoObject;
+}
+
 }  // namespace
 
 RuleIndex::RuleIndex(const Model& model) : rules_(model.rules), skin_label_(model.labels.size()) {
@@ -44,7 +50,8 @@ void RuleIndex::index_consumers(const Model& model) {
       }
       return std::span<const RuleId>(lists_).subspan(start);
     };
-    consumers_.push_back({first->place, list(true, true), list(true, false), list(false, true)});
+    consumers_.push_back({first->place, last - first == 1 ? renamed_by(rules_[first->rule]) : kNoObject,
+                          list(true, true), list(true, false), list(false, true)});
     ++first_consumers_[first->object + 1];
     first = last;
   }
@@ -58,7 +65,7 @@ void RuleIndex::index_send_ins(const Model& model) {
     send_ins_.push_back(id);
     ++first_send_in_[rules_[id].trigger + 1];
   }
-  std::ranges::stable_sort(send_ins_, {}, [&](RuleId id) { return rules_[id].trigger; });
+  std::ranges::stable_sort(send_ins_, {}, [&](RuleId id) { return std::pair(rules_[id].trigger, rules_[id].label); });
   std::partial_sum(first_send_in_.begin(), first_send_in_.end(), first_send_in_.begin());
 }
 

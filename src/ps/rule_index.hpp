@@ -16,6 +16,8 @@ inline constexpr RuleId kNoRule = INT32_MAX;
 // The rules that consume one object inside a membrane of one label and charge. Each list is in source order.
 struct Consumers {
   int64_t place = 0;  // Label and charge, as one key.
+  // Most objects have one rule, which only turns each copy into a copy of this. Otherwise it is kNoObject.
+  ObjectId renamed = kNoObject;
   std::span<const RuleId> all;
   std::span<const RuleId> evolution;
   std::span<const RuleId> blocking;
@@ -43,7 +45,7 @@ class RuleIndex {
     return at != end && at->place == place ? at : nullptr;
   }
 
-  // The rules by which children take the object from their parent, in source order.
+  // The rules by which children take the object from their parent, by label.
   std::span<const RuleId> send_ins(ObjectId object) const {
     return {send_ins_.data() + first_send_in_[object], send_ins_.data() + first_send_in_[object + 1]};
   }

@@ -87,6 +87,7 @@ void Simulation::run(const Job& job, int64_t max_steps, const Trace& trace) {
   try {
     run_with_fallbacks(job, max_steps < 0 ? kInt64Max : saturating_sum(computation_.steps, max_steps), trace);
   } catch (...) {
+    if (before_trial_ && computation_.steps < before_trial_->steps) restart_with(Method::awaiting_trial);
     seconds_ += stopwatch.seconds();
     throw;
   }
@@ -111,7 +112,8 @@ void Simulation::run_with_fallbacks(const Job& job, int64_t last_step, const Tra
           computation_.configuration.cohorts, [](const Cohort& cohort) { return cohort.population != nullptr; });
       const bool could_choose = options_.policy == PS_POLICY_FIRST || computation_.competition_step == 0;
       const bool tiles_might_fit = computation_.configuration.size / 8 < job.memory_limit();
-      if (placement_.is_symbolic() && ((before_trial_ && tiles_might_fit) || computation_.steps < furthest_step_)) {
+      const bool is_catching_up = placement_.method() != Method::tiles && computation_.steps < furthest_step_;
+      if ((before_trial_ && tiles_might_fit) || is_catching_up) {
         has_tried_diagrams_ = has_tried_diagrams_ || error.status() == GPUALGO_OUT_OF_MEMORY;
         restart_with(Method::tiles);
       } else if (!placement_.is_symbolic() && has_populations && could_choose &&
@@ -154,21 +156,15 @@ void Simulation::run_to(const Job& job, int64_t last_step, const Trace& trace) {
 }
 
 void Simulation::place(const Job& job) {
-  if (!placement_.needs_moves(job, computation_.configuration)) return;
-  const auto keep_for_restart = [&] {
-    if (placement_.method() == Method::symbolic_trial && placement_.is_symbolic() && !before_trial_) {
-      before_trial_ = computation_;
-    }
-  };
-  try {
-    Configuration moved = placement_.moved(job, computation_.configuration);
-    keep_for_restart();
-    agree(job);
-    computation_.configuration = std::move(moved);
-  } catch (...) {
-    keep_for_restart();
-    throw;
+  if (placement_.is_trial_due(job, computation_.configuration)) {
+    // Building diagrams from planes would cost more than growing them from the start.
+    before_trial_ = std::exchange(computation_, initial_computation());
+    placement_.change_method(Method::symbolic_trial);
   }
+  if (!placement_.needs_moves(computation_.configuration)) return;
+  Configuration moved = placement_.moved(job, computation_.configuration);
+  agree(job);
+  computation_.configuration = std::move(moved);
 }
 
 void Simulation::step(const Job& job, Stages& stages) {

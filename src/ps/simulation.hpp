@@ -42,7 +42,7 @@ class Simulation {
   // For checkpoints.
   const Computation& computation() const { return computation_; }
   HostBudget::Reading begin_reading() const { return HostBudget::Reading(budget_); }
-  Store& store_for(const Job& job, int64_t size, int32_t planes) { return placement_.store_for(job, size, planes); }
+  Store& store_for(const Job& job, int64_t size) { return placement_.store_for(job, size); }
   LabelId skin_label() const { return rules_.skin_label(); }
   void resume(Computation computation) { computation_ = std::move(computation); }
 

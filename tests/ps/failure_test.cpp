@@ -85,13 +85,13 @@ TEST(auto_leaves_diagrams_that_grow_and_returns_when_tiles_do_not_fit) {
     static_cast<std::vector<int64_t>*>(user)->push_back(step->step);
     return 0;
   };
-  assert_ok(ps_system_trace(context, system, 30, trace, &steps));
+  assert_ok(ps_system_trace(context, system, 46, trace, &steps));
   assert_true(summary_of(system).backend != GPUALGO_BACKEND_SYMBOLIC);
-  assert_true(steps.size() == 30 && std::ranges::is_sorted(steps));
-  assert_int_equal(summary_of(system).membranes, (1 << 15) + 1);
+  assert_true(steps.size() == 46 && std::ranges::is_sorted(steps));
+  assert_int_equal(summary_of(system).membranes, (1 << 23) + 1);
 
-  const Context tight = limited_to(48 << 20);
-  assert_ok(ps_system_run(tight, system, 42));
+  const Context tight = limited_to(64 << 20);
+  assert_ok(ps_system_run(tight, system, 26));
   assert_int_equal(summary_of(system).backend, GPUALGO_BACKEND_SYMBOLIC);
   assert_int_equal(summary_of(system).membranes, (int64_t{1} << 36) + 1);
 }

@@ -78,21 +78,26 @@ class PlaneExecution {
     for (int place = 0; place < number.digits; ++place) add_census(numbers_.digit(number, place), int64_t{1} << place);
   }
 
-  void add(size_t slot, ObjectId object, Number number, int64_t times, Bit within) {
-    if (object == kNoObject) return;
+  Number& total_of(size_t slot, ObjectId object) {
     int32_t& column = setting_.column_of[object];
     if (static_cast<size_t>(column) >= entries_.size() || entries_[column].object != object) {
-      entries_.push_back({object, {}});
+      entries_.emplace_back().object = object;
       column = static_cast<int32_t>(entries_.size() - 1);
     }
-    Number& total = entries_[column].counts[slot];
-    if (times == 1 && total.is_zero()) {
-      total = number;
-      return;
-    }
+    return entries_[column].counts[slot];
+  }
+
+  void add(size_t slot, ObjectId object, const Number& number, int64_t times, Bit within) {
+    if (object == kNoObject) return;
+    Number& total = total_of(slot, object);
+    total = times == 1 && total.is_zero() ? number : checked_sum(object, total, number, times, within);
+  }
+
+  [[gnu::noinline]] Number checked_sum(ObjectId object, Number total, Number number, int64_t times, Bit within) {
     Bit overflow = kFalse;
     total = numbers_.sum(total, numbers_.product(number, times, overflow), overflow);
     if (overflow != kFalse) ask(Use::overflow, object, numbers_.from_bit(overflow), within);
+    return total;
   }
 
   void recharge(Charges& charges, Bit members, Charge charge) {
@@ -121,13 +126,14 @@ class PlaneExecution {
       if (setting_.firings != nullptr) ask(Use::firing, id, times, side.members);
     };
     for (size_t column = 0; column < side.left.size(); ++column) {
-      Number left = side.left[column];
-      if (left.is_zero()) continue;
+      if (side.left[column].is_zero()) continue;
       const Consumers* consumers = side.consumers[column];
-      if (consumers == nullptr || consumers->evolution.empty()) {
-        add(slot, population_.columns[column].object, left, 1, side.members);
+      const bool stays = consumers == nullptr || consumers->evolution.empty();
+      if (stays || (consumers->renamed != kNoObject && setting_.firings == nullptr)) {
+        add(slot, stays ? population_.columns[column].object : consumers->renamed, side.left[column], 1, side.members);
         continue;
       }
+      Number left = side.left[column];
       const std::span<const RuleId> rules = setting_.choice.sharing(*consumers);
       for (const RuleId rule : rules.first(rules.size() - 1)) apply(rule, take_share(rule, left));
       apply(rules.back(), left);

@@ -24,8 +24,10 @@ class Generation {
 
   void add_column(ObjectId object, const Numbers& numbers, Number count, Number copy_count) {
     const Number listed = list(numbers, count);
-    columns_.push_back({object, listed});
-    if (divides()) copy_counts_.push_back(copy_count == count ? listed : list(numbers, copy_count));
+    Column& column = columns_.emplace_back();
+    column.object = object;
+    column.count = listed;
+    if (divides()) copy_counts_.emplace_back() = copy_count == count ? listed : list(numbers, copy_count);
   }
 
   // Runs the store once, for the planes and for the caller's own counts.

@@ -15,11 +15,13 @@ inline constexpr int kCountDigits = 63;
 // A count that is the same in every member has no digits.
 struct Number {
   int64_t value = 0;  // That count, or else where the digits begin in a list of them, lowest first.
-  int32_t digits = 0;
+  int64_t digits = 0;
 
   bool is_uniform() const { return digits == 0; }
   bool is_zero() const { return value == 0 && digits == 0; }
-  int width() const { return is_uniform() ? static_cast<int>(std::bit_width(static_cast<uint64_t>(value))) : digits; }
+  int width() const {
+    return is_uniform() ? static_cast<int>(std::bit_width(static_cast<uint64_t>(value))) : static_cast<int>(digits);
+  }
   Bit digit(std::span<const Bit> list, int place) const {
     if (is_uniform()) return place < kCountDigits ? static_cast<Bit>(value >> place & 1) : kFalse;
     return place < digits ? list[value + place] : kFalse;

@@ -40,12 +40,21 @@ void Selection::list_send_ins(int64_t parent) {
   for (int64_t term = terms.begin; term < terms.end; ++term) {
     // By the completing pass, evolution has taken every copy that it can.
     if (pass_ == Pass::completing && consumers_[term] != nullptr && !consumers_[term]->evolution.empty()) continue;
-    for (const RuleId rule : rules_.send_ins(configuration_->membranes.terms[term].object)) {
-      send_ins_.push_back({choice_.turn(rule), rule, term});
+    std::span<const RuleId> rules = rules_.send_ins(configuration_->membranes.terms[term].object);
+    if (!rules.empty() && children_.empty()) list_children(children);
+    // Either list can be long, so each skips ahead to the other's next label.
+    const auto label_of = [&](RuleId rule) { return rules_[rule].label; };
+    for (auto child = children_.begin(); !rules.empty();) {
+      child = std::ranges::lower_bound(child, children_.end(), label_of(rules[0]), {}, &Child::label);
+      if (child == children_.end()) break;
+      const auto [first, last] = std::ranges::equal_range(rules, child->label, {}, label_of);
+      for (const RuleId rule : std::span(first, last)) send_ins_.push_back({choice_.turn(rule), rule, term});
+      rules = {last, rules.end()};
     }
   }
-  if (send_ins_.empty()) return;
+}
 
+void Selection::list_children(Range children) {
   for (int64_t i = children.begin; i < children.end; ++i) {
     const Cohort& cohort = configuration_->cohorts[i];
     Child& child = children_.emplace_back(Child{cohort.label, i});
@@ -134,7 +143,7 @@ Rivals Selection::find_rivals() {
       for (Child& child : children_labelled(rule.label)) child.offers[static_cast<int>(rule.charge)].see(claim.rule);
     }
     for (const Child& child : children_) least.keep_least(rivals_within(child.cohort, child.offers));
-    if (!send_ins_.empty()) continue;
+    if (!children_.empty()) continue;
     const Range children = configuration_->children(parent);
     for (int64_t cohort = children.begin; cohort < children.end; ++cohort) least.keep_least(rivals_within(cohort, {}));
   }

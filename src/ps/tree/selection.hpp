@@ -48,6 +48,7 @@ class Selection {
   };
 
   void list_send_ins(int64_t parent);
+  void list_children(Range children);
   std::span<Child> children_labelled(LabelId label);
   int64_t count_charged(RuleId send_in);
 
@@ -73,7 +74,7 @@ class Selection {
   std::vector<Claim> own_;                               // By membrane: its first claim on an object of its own.
   std::vector<std::unique_ptr<PlaneSelection>> planes_;  // By cohort.
 
-  // For one parent at a time: the send-in rules whose object it holds and, if there are any, its children by label.
+  // For one parent at a time: the send-in rules on offer to its children and, if there may be any, those by label.
   std::vector<Claim> send_ins_;
   std::vector<Child> children_;
 };

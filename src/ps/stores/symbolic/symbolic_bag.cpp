@@ -12,8 +12,8 @@ namespace {
 constexpr int32_t kMostVariables = 2000;
 
 // A trial may make this many nodes, and one more for so many members of each plane operation.
-constexpr int64_t kTrialWork = 20'000;
-constexpr int64_t kMembersPerTrialWork = int64_t{1} << 15;
+constexpr int64_t kTrialWork = 400'000;
+constexpr int64_t kMembersPerTrialWork = int64_t{1} << 13;
 // Moving members costs tiles about this many plane operations.
 constexpr int64_t kRegroupingCost = 16;
 
