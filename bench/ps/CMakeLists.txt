@@ -1,0 +1,1 @@
+gpualgo_benchmark(ps simulate.cpp)

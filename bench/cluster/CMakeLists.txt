@@ -1,0 +1,3 @@
+gpualgo_benchmark(cluster scaling.cpp)
+target_compile_definitions(bench_cluster PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(bench_cluster PRIVATE gpualgo_mpi MPI::MPI_C)
