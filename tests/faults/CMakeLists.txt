@@ -1,0 +1,7 @@
+gpualgo_test(allocation_faults INTERNAL SOURCES allocation_test.cpp injection.cpp BACKENDS cpu symbolic cuda)
+if(GPUALGO_CUDA)
+  foreach(function Malloc HostAlloc MallocFromPoolAsync Free FreeHost FreeAsync)
+    target_link_options(test_allocation_faults PRIVATE LINKER:--wrap=cuda${function})
+  endforeach()
+endif()
+gpualgo_command_test(process_faults process_test.py)

@@ -1,0 +1,172 @@
+// Fails each allocation of a typical use of each engine in turn. The call that meets the failure must report it, the
+// same call must then succeed on the same handles, the answer must be unchanged, and nothing may be left allocated.
+#include <gpualgo/knn.h>
+#include <gpualgo/mss.h>
+#include <gpualgo/ps_sat.h>
+
+#include <filesystem>
+
+#include "injection.hpp"
+#include "support/testing.hpp"
+
+using namespace testing;
+using faults::Memory;
+
+namespace {
+
+using Numbers = std::vector<int64_t>;
+
+// Only allocations inside `call` can fail.
+void attempt(const auto& call) {
+  const bool had_failed = faults::has_failed();
+  faults::pause(false);
+  const gpualgo_status_t status = call();
+  faults::pause(true);
+  if (status == GPUALGO_OK) return;
+  assert_fails(status, GPUALGO_OUT_OF_MEMORY, "memory");
+  assert_true(faults::has_failed() && !had_failed);
+  assert_ok(call());
+}
+
+#define ATTEMPT(slot, call) attempt([&, out = (slot).out()] { return call; })
+
+void sweep(const std::function<Numbers(const gpualgo_context_t*, const TemporaryFolder&)>& use) {
+  const Memory where = backend() == GPUALGO_BACKEND_CUDA ? Memory::device : Memory::host;
+  const Context context = make_context(backend(), 1);
+  const TemporaryFolder folder;
+  const auto files = [&] { return std::distance(std::filesystem::directory_iterator(folder.path("")), {}); };
+  faults::fail_allocation(where, INT64_MAX);
+  const Numbers expected = use(context, folder);
+  const auto expected_files = files();
+  const int64_t held = faults::held(where);
+  for (int64_t nth = 0; nth == 0 || faults::has_failed(); ++nth) {
+    faults::fail_allocation(where, nth);
+    assert_true(use(context, folder) == expected);
+    assert_int_equal(faults::held(where), held);
+    assert_true(nth > 0 || faults::has_failed());
+  }
+  assert_int_equal(files(), expected_files);
+}
+
+constexpr std::string_view kProgram = R"(@model<membrane_division> def main() {
+  @mu = [ k*3 [d{0}]'2 [[x]'4]'3 ]'1;
+  [d{i}]'2 --> +[d{i+1}] [d{i+1}] : 0 <= i < 3;
+  +[d{i} --> d{i+1}, a*2]'2 : 1 <= i < 3;
+  k +[]'2 --> -[k];  -[a]'2 --> b;  [x]'4 --> y;  [b]'1 --> []yes;
+})";
+
+Numbers simulate(const gpualgo_context_t* context, const TemporaryFolder& folder) {
+  Owned<ps_model_t, ps_model_destroy> model;
+  Owned<ps_system_t, ps_system_destroy> system;
+  Owned<ps_page_t, ps_page_destroy> page;
+  const std::string path = folder.path("checkpoint");
+  auto options = GPUALGO_INIT(ps_options_t);
+  options.spread_from = 1;
+  auto summary = GPUALGO_INIT(ps_summary_t);
+  ATTEMPT(model, ps_model_parse(context, kProgram.data(), kProgram.size(), nullptr, out));
+  ATTEMPT(system, ps_system_create(context, model, &options, out));
+  attempt([&] { return ps_system_run(context, system, 1); });
+  attempt([&] { return ps_system_save(context, system, path.c_str()); });
+  ATTEMPT(system, ps_system_load(context, path.c_str(), out));
+  attempt([&] { return ps_system_run(context, system, PS_UNTIL_HALTED); });
+  attempt([&] { return ps_system_get_summary(system, &summary); });
+  ATTEMPT(page, ps_system_read(context, system, 1, 100, out));
+  Numbers numbers(100);
+  assert_ok(ps_page_get_entries(page, nullptr, numbers.data(), 100));
+  numbers.insert(numbers.end(), {summary.steps, summary.membranes, summary.answer});
+  return numbers;
+}
+
+Numbers convert(const gpualgo_context_t* context, const TemporaryFolder& folder) {
+  constexpr std::string_view kFormula = "p cnf 1 1\n1 0\n";
+  Owned<ps_formula_t, ps_formula_destroy> formula;
+  Owned<ps_model_t, ps_model_destroy> model;
+  ATTEMPT(formula, ps_formula_parse(context, kFormula.data(), kFormula.size(), out));
+  ATTEMPT(model, ps_formula_to_model(context, formula, out));
+  for (const std::string& path : {folder.path("m.xml"), folder.path("m.bin"), folder.path("m.pli")}) {
+    attempt([&] { return ps_model_save(context, model, path.c_str(), PS_FORMAT_AUTO); });
+    ATTEMPT(model, ps_model_load(context, path.c_str(), nullptr, out));
+  }
+  const std::string text = read_file(folder.path("m.pli"));
+  return {text.begin(), text.end()};
+}
+
+Numbers classify(const gpualgo_context_t* context, const TemporaryFolder& folder) {
+  constexpr int64_t kRows = 300;
+  std::string text = "a,b,colour,class\n";
+  for (int row = 0; row < kRows; ++row) {
+    text += std::to_string(row * 7 % 31) + "," + std::to_string(row % 13) + (row % 3 == 0 ? ",red" : ",blue") +
+            (row % 2 == 0 ? ",x\n" : ",y\n");
+  }
+  Owned<knn_table_t, knn_table_destroy> table;
+  Owned<knn_model_t, knn_model_destroy> model;
+  Owned<knn_evaluation_t, knn_evaluation_destroy> evaluation;
+  const std::string path = folder.path("model");
+  const int64_t k = 3;
+  ATTEMPT(table, knn_table_parse(context, text.data(), std::ssize(text), nullptr, out));
+  ATTEMPT(model, knn_model_fit_table(context, table, nullptr, out));
+  attempt([&] { return knn_model_save(context, model, path.c_str()); });
+  ATTEMPT(model, knn_model_load(context, path.c_str(), out));
+  Numbers numbers(kRows * k + 4);
+  attempt([&] { return knn_model_search(context, model, nullptr, k, nullptr, numbers.data(), nullptr, nullptr); });
+  ATTEMPT(evaluation, knn_model_cross_validate(context, model, 2, 0, &k, 1, nullptr, out, nullptr));
+  attempt([&] { return knn_evaluation_get_confusion(evaluation, 0, &numbers[kRows * k]); });
+  return numbers;
+}
+
+Numbers sum(const gpualgo_context_t* context, const TemporaryFolder& folder) {
+  std::vector<int32_t> values(6000);
+  for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<int32_t>(i * i % 17) - 9;
+  const std::string series = folder.write("series.txt", "1.5 -2 3.25 4\n");
+  const std::string genome = folder.write("genome.fa", ">a\nACGTGGGCCCATATAT\n>b\nGGCCAT\n");
+  auto options = GPUALGO_INIT(mss_options_t);
+  options.scan = MSS_SCAN_MAXIMAL;
+  options.regions = options.winners = 1;
+  Owned<mss_result_t, mss_result_destroy> result;
+  Numbers numbers(values.size());
+  const auto note = [&] {
+    auto answer = GPUALGO_INIT(mss_answer_t);
+    attempt([&] { return mss_result_get_answer(result, 0, &answer); });
+    numbers.insert(numbers.end(), {answer.sum, answer.longest_start, answer.longest_end, 0});
+    attempt([&] { return mss_result_count_segments(result, MSS_LIST_SEGMENTS, &numbers.back()); });
+  };
+  attempt([&] {
+    return mss_best_through(context, values.data(), 6000, GPUALGO_INT32, nullptr, nullptr, numbers.data(), nullptr);
+  });
+  ATTEMPT(result, mss_solve(context, values.data(), 6000, GPUALGO_INT32, nullptr, &options, out));
+  note();
+  ATTEMPT(result, mss_solve_file(context, series.c_str(), nullptr, &options, out));
+  note();
+  options.scan = MSS_SCAN_GC_ISLANDS;
+  ATTEMPT(result, mss_solve_fasta(context, genome.c_str(), nullptr, &options, out));
+  note();
+  Owned<mss_stream_t, mss_stream_destroy> stream;
+  ATTEMPT(stream, mss_stream_create(GPUALGO_INT32, nullptr, nullptr, out));
+  for (int chunk = 0; chunk < 2; ++chunk)
+    attempt([&] { return mss_stream_feed(context, stream, &values[chunk * 3000], 3000); });
+  ATTEMPT(result, mss_stream_finish(context, stream, out));
+  note();
+  auto block = GPUALGO_INIT(mss_block_t);
+  attempt([&] { return mss_solve_block(context, values.data(), 2, 30, 100, GPUALGO_INT32, nullptr, &block); });
+  numbers.push_back(block.sum);
+  return numbers;
+}
+
+}  // namespace
+
+TEST(p_systems) { sweep(simulate); }
+
+TEST(p_system_formats) {
+  skip_unless(backend() == GPUALGO_BACKEND_CPU);
+  sweep(convert);
+}
+
+TEST(nearest_neighbours) {
+  skip_unless(backend() != GPUALGO_BACKEND_SYMBOLIC);
+  sweep(classify);
+}
+
+TEST(maximum_sums) {
+  skip_unless(backend() != GPUALGO_BACKEND_SYMBOLIC);
+  sweep(sum);
+}
