@@ -1,0 +1,1 @@
+gpualgo_command_test(docs snippets_test.py)
