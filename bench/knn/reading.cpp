@@ -72,7 +72,7 @@ std::vector<Format> formats() {
 }
 
 struct Cost {
-  double seconds, peak_megabytes;
+  double seconds, cpu_seconds, peak_megabytes;
 };
 
 // In a child, so that the peak memory is this reading's alone.
@@ -90,7 +90,10 @@ Cost cost_of_reading(const std::string& path) {
   close(ends[0]);
   rusage usage{};
   if (wait4(child, nullptr, 0, &usage) < 0 || !answered) throw std::runtime_error("reading failed");
-  return {seconds, static_cast<double>(usage.ru_maxrss) / 1e3};
+  const auto in_seconds = [](const timeval& time) {
+    return static_cast<double>(time.tv_sec) + 1e-6 * static_cast<double>(time.tv_usec);
+  };
+  return {seconds, in_seconds(usage.ru_utime) + in_seconds(usage.ru_stime), static_cast<double>(usage.ru_maxrss) / 1e3};
 }
 
 Cost best_cost(const Format& format, int64_t bytes) {
@@ -102,7 +105,7 @@ Cost best_cost(const Format& format, int64_t bytes) {
   for (int64_t i = 0; i < blocks; ++i) file << format.block;
   if (!(file << format.tail).flush()) throw std::runtime_error("cannot write " + path);
   const Cost best =
-      std::ranges::min({cost_of_reading(path), cost_of_reading(path), cost_of_reading(path)}, {}, &Cost::seconds);
+      std::ranges::min({cost_of_reading(path), cost_of_reading(path), cost_of_reading(path)}, {}, &Cost::cpu_seconds);
   std::filesystem::remove(path);
   return best;
 }
@@ -112,15 +115,16 @@ Cost best_cost(const Format& format, int64_t bytes) {
 
 int main() try {
   std::printf("\nKNN readers, best of three from the page cache; growth is against a tenth of the file\n");
-  std::printf("%-20s %6s %8s %7s %8s %12s %14s\n", "format", "MB", "seconds", "MB/s", "peak MB", "time growth",
-              "memory growth");
+  std::printf("%-20s %6s %8s %7s %9s %8s %12s %14s\n", "format", "MB", "seconds", "MB/s", "MB/CPU s", "peak MB",
+              "CPU growth", "memory growth");
   for (const bench::Format& format : bench::formats()) {
     std::fflush(stdout);
     const bench::Cost small = bench::best_cost(format, format.megabytes * 100'000);
     const bench::Cost large = bench::best_cost(format, format.megabytes * 1'000'000);
-    std::printf("%-20s %6ld %8.3f %7.0f %8.0f %12.1f %14.1f\n", format.name, format.megabytes, large.seconds,
-                static_cast<double>(format.megabytes) / large.seconds, large.peak_megabytes,
-                large.seconds / small.seconds, large.peak_megabytes / small.peak_megabytes);
+    std::printf("%-20s %6ld %8.3f %7.0f %9.0f %8.0f %12.1f %14.1f\n", format.name, format.megabytes, large.seconds,
+                static_cast<double>(format.megabytes) / large.seconds,
+                static_cast<double>(format.megabytes) / large.cpu_seconds, large.peak_megabytes,
+                large.cpu_seconds / small.cpu_seconds, large.peak_megabytes / small.peak_megabytes);
   }
   return 0;
 } catch (const std::exception& error) {
