@@ -359,8 +359,9 @@ bool DelimitedReader::next() {
 }
 
 // False if the line is anything but one bare or simply quoted field for each column.
+// Flattened, since a call for each number costs a good part of parsing it.
 template <class Real>
-bool DelimitedReader::split_plain(std::string_view line, std::span<Real> numbers) {
+[[gnu::flatten]] bool DelimitedReader::split_plain(std::string_view line, std::span<Real> numbers) {
   const char separator = separator_;
   const char mark = decimal_mark_ != 0 && decimal_mark_ != separator ? decimal_mark_ : '\n';
   const fast_float::parse_options options(fast_float::chars_format::general, mark);

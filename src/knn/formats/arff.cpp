@@ -164,8 +164,8 @@ class ArffRecord {
   }
 
   template <class Real>
-  std::optional<Real> number(int64_t column) const {
-    return parse_real<Real>(fields_[column].text);
+  Real number(int64_t column) const {
+    return parse_real<Real>(fields_[column].text).value_or(std::numeric_limits<Real>::quiet_NaN());
   }
   bool is_missing(int64_t column) const {
     const Token& field = fields_[column];

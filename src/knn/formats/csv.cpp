@@ -15,9 +15,9 @@ struct CsvRecord {
   bool next() { return reader.next(std::span(numbers)); }
 
   template <class Real>
-  std::optional<Real> number(int64_t column) const {
+  Real number(int64_t column) const {
     if (std::is_same_v<Real, Parsed> && !std::isnan(numbers[column])) return numbers[column];
-    return reader.number<Real>(column);
+    return reader.number<Real>(column).value_or(std::numeric_limits<Real>::quiet_NaN());
   }
   bool is_missing(int64_t column) const { return is_missing_marker(reader.field(column)); }
   std::string_view text(int64_t column) const { return reader.field(column); }

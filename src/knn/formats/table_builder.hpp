@@ -3,7 +3,6 @@
 
 #include <cmath>
 #include <limits>
-#include <optional>
 #include <vector>
 
 #include "knn/formats/columns.hpp"
@@ -42,7 +41,7 @@ class GrowingMatrix {
   int64_t rows_ = 0;
 };
 
-// A record has, for a column: number<Real>() (nothing if it is none), is_missing(), text() and place().
+// A record has, for a column: number<Real>() (NaN if it is none), is_missing(), text() and place().
 class TableBuilder {
  public:
   TableBuilder(const Input& input, const ReadOptions& options, std::span<const Column> columns);
@@ -76,10 +75,8 @@ class TableBuilder {
       const Feature& feature = table_.schema.features[j];
       const int64_t column = feature.column;
       if (!feature.nominal) {
-        if (const std::optional<Real> value = record.template number<Real>(column); value && std::isfinite(*value)) {
-          row[j] = *value;
-          continue;
-        }
+        row[j] = record.template number<Real>(column);
+        if (std::isfinite(row[j])) continue;
       }
       if (record.is_missing(column)) {
         note_missing(record.place(column));
@@ -103,8 +100,8 @@ class TableBuilder {
     }
     if (options_.labels == KNN_LABELS_CLASSES) {
       table_.classes.push_back(classes_.add(job_, record.class_text(column), record.place(column)));
-    } else if (const auto target = record.template number<double>(column); target && std::isfinite(*target)) {
-      table_.targets.push_back(*target);
+    } else if (const double target = record.template number<double>(column); std::isfinite(target)) {
+      table_.targets.push_back(target);
     } else {
       fail_at(record.place(column), GPUALGO_BAD_INPUT, "the regression target {} is not a finite number",
               excerpt(record.text(column)));
