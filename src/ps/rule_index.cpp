@@ -65,7 +65,7 @@ void RuleIndex::index_send_ins(const Model& model) {
     send_ins_.push_back(id);
     ++first_send_in_[rules_[id].trigger + 1];
   }
-  std::ranges::stable_sort(send_ins_, {}, [&](RuleId id) { return std::pair(rules_[id].trigger, rules_[id].label); });
+  std::ranges::sort(send_ins_, {}, [&](RuleId id) { return std::pair(rules_[id].trigger, rules_[id].label); });
   std::partial_sum(first_send_in_.begin(), first_send_in_.end(), first_send_in_.begin());
 }
 

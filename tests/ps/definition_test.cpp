@@ -73,11 +73,15 @@ int64_t room(const Place& at, const SketchRule& rule) {
 // A negative number of times takes applications back.
 void select(const Place& at, const SketchRule& rule, int64_t times) {
   if (times == 0) return;
-  if ((supply(at, rule)[rule.trigger] -= times) == 0) supply(at, rule).erase(rule.trigger);
-  if (rule.kind != PS_RULE_EVOLUTION) {
+  const auto change = [](auto& counts, const auto& key, int64_t by) {
+    counts[key] += by;
+    if (counts[key] == 0) counts.erase(key);
+  };
+  change(supply(at, rule), rule.trigger, -times);
+  if (rule.kind == PS_RULE_EVOLUTION) {
+    change(at.cell->evolving, &rule, times);
+  } else {
     at.cell->blocking = times > 0 ? &rule : nullptr;
-  } else if ((at.cell->evolving[&rule] += times) == 0) {
-    at.cell->evolving.erase(&rule);
   }
 }
 

@@ -108,7 +108,7 @@ TEST(small_and_odd_formulas) {
 }
 
 TEST(random_formulas_agree_with_brute_force) {
-  std::mt19937 random(6);  // NOLINT(bugprone-random-generator-seed): a failure must be repeatable.
+  std::mt19937 random(6);
   for (int round = 0; round < 120; ++round) {
     const int32_t variables = 1 + round % 10;
     check_formula(variables, random_clauses(random, variables, static_cast<int>(random() % (3 * variables))));
@@ -128,7 +128,7 @@ TEST(queens_have_the_known_numbers_of_solutions) {
 
 TEST(the_sat_example_takes_any_formula_as_input) {
   check_recognizer(example("sat.pli", ""), 4, std::ssize(brute_force(4, {1, 2, -3, 0, -1, 3, 0, -2, -4, 0, 3, 4, 0})));
-  std::mt19937 random(7);  // NOLINT(bugprone-random-generator-seed): a failure must be repeatable.
+  std::mt19937 random(7);
   for (int round = 0; round < 30; ++round) {
     const int32_t variables = 1 + round % 6;
     const int clauses = round % 7;

@@ -75,7 +75,7 @@ PopulationPtr make_population(const Job& job, Store& store, const Membranes& mem
       }
     }
   }
-  std::ranges::stable_sort(holdings, {}, &Holding::object);
+  std::ranges::sort(holdings, {}, &Holding::object);
 
   std::vector<std::pair<std::span<const Holding>, int>> digit_planes;
   for (auto first = holdings.begin(); first != holdings.end();) {

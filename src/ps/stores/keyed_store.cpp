@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <iterator>
 #include <numeric>
 
 #include "ps/stores/bit_runs.hpp"
@@ -128,10 +129,14 @@ class KeyedPlanes final : public Planes {
   std::vector<Run> runs_in_order(int64_t members, const PlaneSource& unordered) const {
     std::vector<int64_t> order(members);
     std::iota(order.begin(), order.end(), 0);
+    std::vector<int64_t> later;
     std::vector<uint64_t> digit(words_for(members));
     for (int32_t place = 0; place < digits_; ++place) {
       unordered(count() + place, digit);
-      std::ranges::stable_partition(order, [&](int64_t at) { return !test_bit(digit.data(), at); });
+      const auto is_set = [&](int64_t at) { return test_bit(digit.data(), at); };
+      later.clear();
+      std::ranges::copy_if(order, std::back_inserter(later), is_set);
+      std::ranges::copy(later, std::ranges::remove_if(order, is_set).begin());
     }
     std::vector<Run> runs;
     for (const int64_t at : order) {
