@@ -57,7 +57,7 @@ std::map<std::string, Workload> workloads() {
       {"wide-alphabet", {[=] { return own("wide_alphabet"); }, 16, "test8192.bin"}},
       {"subset-sum-16", {[=] { return subset_sum(16); }}},
       {"subset-sum-24", {[=] { return subset_sum(24); }}},
-      {"growth-small", {[=] { return own("uneven_growth"); }, 36}},
+      {"growth-small", {[=] { return own("uneven_growth"); }, 42}},
       {"growth-large", {[=] { return own("uneven_growth"); }, 48}},
       {"deep-narrow", {[=] { return own("deep_narrow"); }, 4000}},
       {"nested-10k", {[] { return nested(10'000, false); }, 20}},

@@ -59,8 +59,8 @@ template <class OneKernel>
 }
 
 template <class OneKernel>
-[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,bmi,bmi2,popcnt")]] void run_with_avx512(
-    const OneKernel& kernel, const Launch& launch, int index, int64_t first, int64_t last) {
+[[gnu::flatten, gnu::target("avx512f,avx512vl,avx512bw,avx512dq,avx512vpopcntdq,bmi,bmi2,popcnt")]] void
+run_with_avx512(const OneKernel& kernel, const Launch& launch, int index, int64_t first, int64_t last) {
   run_tasks<ExtractingLanes>(kernel, launch, index, first, last);
 }
 #endif
@@ -68,7 +68,9 @@ template <class OneKernel>
 template <class OneKernel>
 auto* compiled_for([[maybe_unused]] gpualgo_vectors_t vectors) {
 #ifdef __x86_64__
-  if (vectors >= GPUALGO_VECTORS_AVX512) return &run_with_avx512<OneKernel>;
+  // The first AVX-512 processors cannot count bits in vectors, and gain little over AVX2 without that.
+  if (vectors >= GPUALGO_VECTORS_AVX512 && __builtin_cpu_supports("avx512vpopcntdq"))
+    return &run_with_avx512<OneKernel>;
   if (vectors >= GPUALGO_VECTORS_AVX2) return &run_with_avx2<OneKernel>;
 #endif
   return &run_tasks<ThreadLanes, OneKernel>;

@@ -128,11 +128,11 @@ class Worker {
     const TileView first = view(a);
     const TileView second = view(b);
     const TileView third = view(c);
-    int32_t mine = 0;
+    int64_t mine = 0;
     for (int word = Lanes::lane(); word < words; word += Lanes::kCount) {
       mine += Lanes::popcount(first[word] & second[word] & third[word]);
     }
-    return Lanes::sum(mine);
+    return Lanes::sum(static_cast<int32_t>(mine));
   }
 
  private:
