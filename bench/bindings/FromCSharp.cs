@@ -12,5 +12,4 @@ for (int i = 0; i < times.Length; ++i)
     Mss.Solve(values.AsSpan(), context: context).Dispose();
     times[i] = Stopwatch.GetElapsedTime(start).TotalSeconds;
 }
-Array.Sort(times);
-Console.WriteLine(times[times.Length / 2].ToString(CultureInfo.InvariantCulture));
+Console.WriteLine(times.Min().ToString(CultureInfo.InvariantCulture));

@@ -19,7 +19,6 @@ class FromJava {
       Mss.solve(context, Values.of(values), new MssOptions()).close();
       times[i] = System.nanoTime() - start;
     }
-    Arrays.sort(times);
-    System.out.println(times[times.length / 2] * 1e-9);
+    System.out.println(Arrays.stream(times).min().getAsLong() * 1e-9);
   }
 }

@@ -18,6 +18,5 @@ int main() {
       mss_result_destroy(result);
     });
   }
-  std::ranges::sort(times);
-  std::printf("%.6f\n", times[times.size() / 2]);
+  std::printf("%.6f\n", std::ranges::min(times));
 }
