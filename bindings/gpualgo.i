@@ -16,7 +16,6 @@
 %nodefaultctor;
 %nodefaultdtor;
 %ignore struct_size;
-%ignore gpualgo_status_name;  // A status is never passed in.
 %ignore gpualgo_transport;
 %ignore gpualgo_context_set_transport;
 
@@ -29,6 +28,8 @@
 #else
 %include "csharp/typemaps.i"
 #endif
+// Only a returned status becomes an exception; one passed in is a number.
+%apply int { gpualgo_status_t status };
 
 // A struct that calls exchange. Its proxy is made in a Call's memory, or around an address that the library gave.
 %define %gpualgo_struct(NAME)
