@@ -115,6 +115,10 @@ RunContext::~RunContext() {
   show_status("");
 }
 
+void RunContext::require_readable_by_all(const std::string& path) const {
+  if (path == "-" && ranks_ > 1) throw UsageError("every rank must read the data, so it cannot be standard input");
+}
+
 void RunContext::run(const std::function<void(RunContext&)>& command) {
   try {
     command(*this);

@@ -69,6 +69,9 @@ class RunContext {
   int rank() const { return rank_; }
   int ranks() const { return ranks_; }
 
+  // mpirun gives standard input to rank 0 alone.
+  void require_readable_by_all(const std::string& path) const;
+
   // Runs a command so that it fails on every rank or on none.
   void run(const std::function<void(RunContext&)>& command);
 

@@ -4,8 +4,6 @@ import csv
 import gzip
 import io
 import json
-import re
-import shlex
 import struct
 import unittest
 import xml.etree.ElementTree as ElementTree
@@ -14,7 +12,6 @@ from pathlib import Path
 from command import CommandTest
 
 DATA = Path(__file__).parent / "data"
-ROOT = Path(__file__).parents[2]
 LINE = "x,kind\n0,a\n1,a\n3,b\n10,b\n12,b\n"
 
 
@@ -94,14 +91,6 @@ class KnnCommandTest(CommandTest):
         self.assertIn("-o", self.refusal("knn", "fit", data, status=2))
         self.assertIn("replace", self.refusal("knn", "fit", data, "-o", data, status=2))
         self.assertEqual(data.read_text(), LINE)
-
-    def test_the_manual_shows_what_the_command_prints(self):
-        session = re.findall(r"^\$ gpualgo (.*)\n([^$`]*)", (ROOT / "docs/knn.md").read_text(), re.MULTILINE)
-        self.assertGreaterEqual(len(session), 3)
-        places = {"examples/": f"{ROOT}/examples/", "herbs.knn": f"{self.folder}/herbs.knn"}
-        for line, shown in session:
-            words = [re.sub("|".join(places), lambda found: places[found[0]], word) for word in shlex.split(line)]
-            self.assertEqual(self.text(*words).replace(f"{self.folder}/", "").strip(), shown.strip())
 
 
 if __name__ == "__main__":

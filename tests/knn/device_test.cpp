@@ -6,36 +6,13 @@
 #include "knn/cuda/plan.hpp"
 #include "knn/embedding.hpp"
 #include "knn/support.hpp"
+#include "support/device_array.hpp"
 
 using namespace testing;
 
 namespace {
 
-template <class T>
-class OnDevice {
- public:
-  explicit OnDevice(const std::vector<T>& values) : count_(values.size()) {
-    assert_int_equal(cudaMalloc(&memory_, count_ * sizeof(T)), cudaSuccess);
-    assert_int_equal(cudaMemcpy(memory_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice), cudaSuccess);
-    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
-  }
-  OnDevice(const OnDevice&) = delete;
-  OnDevice& operator=(const OnDevice&) = delete;
-  ~OnDevice() { cudaFree(memory_); }
-
-  T* data() const { return static_cast<T*>(memory_); }
-  std::vector<T> read() const {
-    std::vector<T> values(count_);
-    assert_int_equal(cudaMemcpy(values.data(), memory_, count_ * sizeof(T), cudaMemcpyDeviceToHost), cudaSuccess);
-    return values;
-  }
-
- private:
-  void* memory_ = nullptr;
-  size_t count_;
-};
-
-knn_rows_t rows_at(const Data& data, const OnDevice<float>& values) {
+knn_rows_t rows_at(const Data& data, const DeviceArray<float>& values) {
   knn_rows_t rows = data.rows();
   rows.values = values.data();
   rows.memory = GPUALGO_MEMORY_DEVICE;
@@ -45,13 +22,13 @@ knn_rows_t rows_at(const Data& data, const OnDevice<float>& values) {
 constexpr knn_query_options_t kToDevice{.struct_size = sizeof kToDevice, .output_memory = GPUALGO_MEMORY_DEVICE};
 
 Lists search_on_device(const gpualgo_context_t* context, const knn_model_t* model, const Data& queries, int64_t k) {
-  const OnDevice values(queries.floats);
-  const OnDevice found(std::vector<int64_t>(queries.count() * k));
-  const OnDevice distances(std::vector<double>(queries.count() * k));
+  const DeviceArray values(queries.floats);
+  const DeviceArray found(std::vector<int64_t>(queries.count() * k));
+  const DeviceArray distances(std::vector<double>(queries.count() * k));
   const knn_rows_t rows = rows_at(queries, values);
   const gpualgo_status_t status =
       knn_model_search(context, model, &rows, k, &kToDevice, found.data(), distances.data(), nullptr);
-  return {status, gpualgo_last_error(), found.read(), distances.read()};
+  return {status, gpualgo_last_error(), found.on_host(), distances.on_host()};
 }
 
 Context context_with_devices(const std::vector<int32_t>& devices) {
@@ -131,7 +108,7 @@ TEST(arrays_in_device_memory) {
   Data data = make_data(Shape::uniform, 2000, 12, 1);
   for (int row = 0; row < 2000; ++row) data.classes.push_back(row % 3);
   Data queries = make_data(Shape::uniform, 50, 12, 2);
-  const OnDevice values(data.floats);
+  const DeviceArray values(data.floats);
   const knn_rows_t rows = rows_at(data, values);
   Model model;
   assert_ok(knn_model_fit(make_context(), &rows, nullptr, model.out()));
@@ -147,10 +124,10 @@ TEST(arrays_in_device_memory) {
   }
   assert_int_equal(cudaStreamDestroy(stream), cudaSuccess);
 
-  const OnDevice classes(std::vector<int32_t>(50));
+  const DeviceArray classes(std::vector<int32_t>(50));
   const knn_rows_t on_host = queries.rows();
   assert_ok(knn_model_classify(make_context(), model, &on_host, 1, &kToDevice, classes.data(), nullptr, nullptr));
-  assert_int_equal(classes.read()[49], wanted.rows[49 * 4] % 3);
+  assert_int_equal(classes.on_host()[49], wanted.rows[49 * 4] % 3);
 
   std::vector<int64_t> host_rows(50);
   assert_fails(knn_model_search(make_context(), model, &on_host, 1, &kToDevice, host_rows.data(), nullptr, nullptr),

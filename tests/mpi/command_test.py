@@ -80,6 +80,10 @@ class ClusterTest(CommandTest):
         words = ["ps", "queens", 5, "--spread-from", 1000]
         self.assertIn("memory limit", self.failure(words, [*words, "--memory-limit", "4M"]))
 
+    def test_standard_input_is_refused(self):
+        done = launch(*mpirun(2), *command("ps", "sat", "-"))
+        self.assertEqual((done.returncode, done.stderr.count("cannot be standard input")), (2, 1))
+
     def test_the_command_itself_does_not_need_mpi(self):
         self.assertNotIn("mpi", launch("ldd", GPUALGO).stdout.replace(str(Path(GPUALGO).parents[1]), ""))
 

@@ -4,34 +4,12 @@
 #include <array>
 
 #include "mss/outcome.hpp"
+#include "support/device_array.hpp"
 
 namespace {
 
 using namespace mss_testing;
-
-template <class T>
-class DeviceArray {
- public:
-  explicit DeviceArray(const std::vector<T>& values) : count_(values.size()) {
-    assert_int_equal(cudaMalloc(&memory_, count_ * sizeof(T)), cudaSuccess);
-    assert_int_equal(cudaMemcpy(memory_, values.data(), count_ * sizeof(T), cudaMemcpyHostToDevice), cudaSuccess);
-    assert_int_equal(cudaDeviceSynchronize(), cudaSuccess);
-  }
-  DeviceArray(const DeviceArray&) = delete;
-  DeviceArray& operator=(const DeviceArray&) = delete;
-  ~DeviceArray() { cudaFree(memory_); }
-
-  T* data() const { return static_cast<T*>(memory_); }
-  std::vector<T> on_host() const {
-    std::vector<T> values(count_);
-    assert_int_equal(cudaMemcpy(values.data(), memory_, count_ * sizeof(T), cudaMemcpyDeviceToHost), cudaSuccess);
-    return values;
-  }
-
- private:
-  void* memory_ = nullptr;
-  size_t count_;
-};
+using testing::DeviceArray;
 
 mss_options_t on_device(mss_options_t options = everything()) {
   options.memory = GPUALGO_MEMORY_DEVICE;

@@ -72,6 +72,12 @@ class RunTest(CommandTest):
         self.assertIn("different model", self.refusal("ps", "run", DATA / "division.pli", "--resume", saved))
         self.assertIn("cannot change", self.refusal("ps", "run", "--resume", saved, "--policy", "random"))
 
+    def test_a_model_that_xml_cannot_hold_resumes(self):
+        path, saved = self.model("@mu = [a*2]'1; [a]'1 --> [] #;"), self.folder / "saved"
+        self.answer("ps", "run", path, "--steps", 1, "--checkpoint", saved)
+        self.assertEqual(self.answer("ps", "run", path, "--resume", saved)["steps"], 2)
+        self.assertIn("different model", self.refusal("ps", "run", path, "--input", "1=a", "--resume", saved))
+
     def test_an_interrupted_run_is_saved(self):
         saved = self.folder / "saved"
         words = [GPUALGO, "ps", "run", "-", "--checkpoint", saved]

@@ -1,1 +1,1 @@
-target_sources(gpualgo_command PRIVATE commands.cpp eval.cpp neighbors.cpp saved_model.cpp session.cpp)
+target_sources(gpualgo_command PRIVATE commands.cpp eval.cpp inputs.cpp neighbors.cpp saved_model.cpp)

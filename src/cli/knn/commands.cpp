@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "knn/session.hpp"
+#include "knn/inputs.hpp"
 
 namespace cli {
 namespace {

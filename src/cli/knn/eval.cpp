@@ -4,7 +4,7 @@
 #include <span>
 
 #include "command.hpp"
-#include "knn/session.hpp"
+#include "knn/inputs.hpp"
 #include "output.hpp"
 #include "plot.hpp"
 

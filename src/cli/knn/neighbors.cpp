@@ -1,7 +1,7 @@
 // gpualgo knn neighbors.
 #include <span>
 
-#include "knn/session.hpp"
+#include "knn/inputs.hpp"
 #include "output.hpp"
 
 namespace cli::knn {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "command.hpp"
-#include "knn/session.hpp"
+#include "knn/inputs.hpp"
 #include "output.hpp"
 
 namespace cli::knn {

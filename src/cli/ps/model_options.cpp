@@ -34,6 +34,7 @@ ModelHandle load_model(RunContext& context, const ModelOptions& options) {
   auto how = GPUALGO_INIT(ps_load_options_t);
   how.definitions = definitions.c_str();
   how.includes = options.no_include ? PS_INCLUDES_OFF : PS_INCLUDES_ON;
+  context.require_readable_by_all(options.file);
   ModelHandle model;
   check(ps_model_load(context, options.file.c_str(), &how, model.out()));
   for (const std::string& input : options.inputs) {

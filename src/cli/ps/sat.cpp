@@ -87,6 +87,7 @@ struct Solved {
 };
 
 void solve_file(RunContext& context, const SatOptions& options) {
+  context.require_readable_by_all(options.file);
   FormulaHandle formula;
   check(ps_formula_load(context, options.file.c_str(), formula.out()));
   const Solved solved(context, formula, options);

@@ -15,14 +15,6 @@ constexpr std::array<const char*, 5> kVerdictSentences{
     "failed: more than one yes or no was sent out", "failed: the answer was sent out before the last step"};
 constexpr std::array<const char*, 2> kPolicies{"first", "random"};
 
-std::string model_text(RunContext& context, const ps_model_t* model) {
-  int64_t size = 0;
-  check(ps_model_serialize(context, model, PS_FORMAT_XML, nullptr, 0, &size));
-  std::string text(size, ' ');
-  check(ps_model_serialize(context, model, PS_FORMAT_XML, text.data(), size, &size));
-  return text;
-}
-
 }  // namespace
 
 std::vector<Option> simulation_options(SimulationOptions& options) {
@@ -75,6 +67,7 @@ void Simulation::start(RunContext& context, const ps_model_t* model) {
 }
 
 void Simulation::resume(RunContext& context, const ps_model_t* model) {
+  context.require_readable_by_all(options_.resume);
   check(ps_system_load(context, options_.resume.c_str(), system_.out()));
   check(ps_system_get_model(system_, model_.out()));
   refresh_summary();
@@ -83,7 +76,7 @@ void Simulation::resume(RunContext& context, const ps_model_t* model) {
     throw Failure(GPUALGO_BAD_INPUT, formatted("{}: it was saved with --policy {} and --seed {}, which cannot change",
                                                options_.resume, kPolicies[summary_.policy], summary_.seed));
   }
-  if (model != nullptr && model_text(context, model) != model_text(context, model_)) {
+  if (model != nullptr && describe_model(model) != describe_model(model_)) {
     throw Failure(GPUALGO_BAD_INPUT, formatted("{}: it was saved from a different model", options_.resume));
   }
 }

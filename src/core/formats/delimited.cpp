@@ -268,6 +268,7 @@ bool DelimitedReader::holds_data(const Record& record) const {
 
 // In a table without numbers, titles are the values that never come again although others do.
 bool DelimitedReader::first_record_is_unique() const {
+  if (early_records_[0].fields.size() < numeric_.size()) return false;  // It is damaged data.
   bool others_repeat = early_records_.size() == 1;
   for (size_t i = 0; i < numeric_.size(); ++i) {
     std::map<std::string_view, int64_t> counts;

@@ -1,4 +1,4 @@
-#include "knn/session.hpp"
+#include "knn/inputs.hpp"
 
 #include <algorithm>
 
@@ -17,8 +17,7 @@ std::string counted(int64_t count, std::string_view one, std::string_view many) 
 }  // namespace
 
 Table::Table(RunContext& context, const std::string& path, const knn_read_options_t& options) : path_(path) {
-  if (path == "-" && context.ranks() > 1)
-    throw UsageError("every rank must read the data, so it cannot be standard input");
+  context.require_readable_by_all(path);
   check(knn_table_read(context, path.c_str(), &options, handle_.out()));
   check(knn_table_get_info(handle_, &info_));
   check(knn_table_get_rows(handle_, &rows_));
