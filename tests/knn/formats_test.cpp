@@ -55,6 +55,7 @@ TEST(csv_that_is_broken_or_ambiguous) {
   assert_refused("", "no rows");
   assert_refused("x,y,kind\n", "no rows");
   assert_refused("1,2,a\n3,4,a\n5,b\n", ":3:3: this row has 2 fields");
+  assert_refused("5;y\na;b;c;x\na;b;d;x\na;e;d;y\n", ":1:3: this row has 2 fields");
   assert_refused("red,2,a\nred,3,4,a\nblue,5,6,b\n", ":1:4: this row has 3 fields");
   assert_refused("1,2,a\n3,4,a\n5,6,7,b\n", ":3:4: this row has 4 fields");
   assert_refused("1,2,a\n3,4,a\n5,six,b\n", ":3:2: \"six\" is not a number");
