@@ -23,8 +23,8 @@ constexpr int64_t kHysteresis = 4;
 // Below this, a step on the host is over before a launch or a round would pay.
 constexpr int64_t kLargeFrom = 1 << 20;
 constexpr int64_t kLargeFromPerRank = 1 << 18;
-// `auto` gives diagrams a trial once a step on tiles costs as much as a short one.
-constexpr int64_t kTrialFrom = 1 << 22;
+// `auto` gives diagrams a trial from here on, where the 30 ms that a failed one takes are a small part of the run.
+constexpr int64_t kTrialFrom = 1 << 24;
 // It pays for starting CUDA only from here on.
 constexpr int64_t kColdDeviceFrom = 1 << 24;
 
