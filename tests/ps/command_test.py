@@ -72,8 +72,8 @@ class RunTest(CommandTest):
         self.assertIn("different model", self.refusal("ps", "run", DATA / "division.pli", "--resume", saved))
         self.assertIn("cannot change", self.refusal("ps", "run", "--resume", saved, "--policy", "random"))
 
-    def test_a_model_that_xml_cannot_hold_resumes(self):
-        path, saved = self.model("@mu = [a*2]'1; [a]'1 --> [] #;"), self.folder / "saved"
+    def test_a_checkpoint_knows_its_models_input(self):
+        path, saved = self.model("@mu = [a*2]'1; [a]'1 --> [] b;"), self.folder / "saved"
         self.answer("ps", "run", path, "--steps", 1, "--checkpoint", saved)
         self.assertEqual(self.answer("ps", "run", path, "--resume", saved)["steps"], 2)
         self.assertIn("different model", self.refusal("ps", "run", path, "--input", "1=a", "--resume", saved))
