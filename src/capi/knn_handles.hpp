@@ -3,8 +3,7 @@
 
 #include <memory>
 
-#include "capi/guard.hpp"
-#include "core/ranks.hpp"
+#include "capi/collective.hpp"
 #include "knn/evaluation.hpp"
 
 struct knn_table {
@@ -20,32 +19,6 @@ struct knn_evaluation {
 };
 
 namespace gpualgo::capi {
-
-// Runs body(job) so that it fails on every rank or on none.
-template <class Body>
-gpualgo_status_t guarded_collective(const gpualgo_context_t* context, Body&& body) noexcept {
-  return guarded([&] {
-    const Job job(context);
-    collectively(job, [&] {
-      job.poll();
-      body(job);
-    });
-  });
-}
-
-// The same for a body that returns a handle's contents, which the caller gets only if all ranks succeed.
-template <class Handle, class Body>
-gpualgo_status_t make_handle(const gpualgo_context_t* context, Handle** out, std::string_view name,
-                             Body&& body) noexcept {
-  std::unique_ptr<Handle> made;
-  if (out != nullptr) *out = nullptr;
-  const gpualgo_status_t status = guarded_collective(context, [&](const Job& job) {
-    required(out, name);
-    made = std::make_unique<Handle>(body(job));
-  });
-  if (status == GPUALGO_OK) *out = made.release();
-  return status;
-}
 
 inline void require_memory_kind(gpualgo_memory_t memory, std::string_view name) {
   require_between(memory, GPUALGO_MEMORY_HOST, GPUALGO_MEMORY_DEVICE, name);

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "capi/guard.hpp"
+#include "capi/collective.hpp"
 #include "mss/batch.hpp"
 #include "mss/block/solve.hpp"
 #include "mss/files.hpp"
@@ -64,26 +64,11 @@ mss_options_t without_lists(const mss_options_t& options) {
           .range_end = options.range_end};
 }
 
-// The handle is handed over only when every rank has succeeded.
-template <class Solve>
-gpualgo_status_t solve_collectively(const gpualgo_context_t* context, mss_result_t** out_result, const Solve& solve) {
-  return guarded([&] {
-    const Job job(context);
-    std::unique_ptr<mss_result> result;
-    collectively(job, [&] {
-      handle_slot(out_result, "out_result");
-      job.poll();
-      result = std::make_unique<mss_result>(solve(job));
-    });
-    *out_result = result.release();
-  });
-}
-
 }  // namespace
 
 gpualgo_status_t mss_solve(const gpualgo_context_t* context, const void* values, int64_t count, gpualgo_type_t type,
                            const int32_t* scores, const mss_options_t* options, mss_result_t** out_result) {
-  return solve_collectively(context, out_result, [&](const Job& job) {
+  return make_handle(context, out_result, "out_result", [&](const Job& job) {
     const Request request(type, scores, read_options(options, "options"));
     return solve_series(job, Peers::all_of(job), checked_values(values, count, type, request.options.memory), request);
   });
@@ -103,7 +88,7 @@ gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, const void* v
 gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* path,
                                 const mss_file_options_t* file_options, const mss_options_t* options,
                                 mss_result_t** out_result) {
-  return solve_collectively(context, out_result, [&](const Job& job) {
+  return make_handle(context, out_result, "out_result", [&](const Job& job) {
     mss_options_t on_host = file_request(options);
     on_host.memory = GPUALGO_MEMORY_HOST;
     return solve_series_file(job, required_text(path, "path"), checked_format(file_options), on_host);
@@ -112,7 +97,7 @@ gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* pa
 
 gpualgo_status_t mss_solve_fasta(const gpualgo_context_t* context, const char* path, const int32_t* scores,
                                  const mss_options_t* options, mss_result_t** out_result) {
-  return solve_collectively(context, out_result, [&](const Job& job) {
+  return make_handle(context, out_result, "out_result", [&](const Job& job) {
     Request request(GPUALGO_UINT8, scores, read_options(options, "options"));
     if (!request.table && !request.wants_islands()) required(scores, "scores");
     return solve_fasta_file(job, required_text(path, "path"), std::move(request));
@@ -154,8 +139,8 @@ gpualgo_status_t mss_stream_feed(const gpualgo_context_t* context, mss_stream_t*
 
 gpualgo_status_t mss_stream_finish(const gpualgo_context_t* context, const mss_stream_t* stream,
                                    mss_result_t** out_result) {
-  return solve_collectively(context, out_result,
-                            [&](const Job& job) { return required(stream, "stream").finish(job, Peers::all_of(job)); });
+  return make_handle(context, out_result, "out_result",
+                     [&](const Job& job) { return required(stream, "stream").finish(job, Peers::all_of(job)); });
 }
 
 gpualgo_status_t mss_solve_block(const gpualgo_context_t* context, const void* values, int64_t layers, int64_t rows,

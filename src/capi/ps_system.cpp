@@ -1,13 +1,15 @@
 #include <algorithm>
 #include <memory>
 
-#include "capi/guard.hpp"
+#include "capi/collective.hpp"
 #include "capi/ps_handles.hpp"
-#include "capi/ps_system_handle.hpp"
-#include "core/ranks.hpp"
 #include "gpualgo/ps.h"
 #include "ps/checkpoint.hpp"
 #include "ps/tally.hpp"
+
+struct ps_system {
+  std::unique_ptr<gpualgo::ps::Simulation> simulation;
+};
 
 struct ps_page {
   gpualgo::ps::Page page;
@@ -18,26 +20,6 @@ using namespace gpualgo::capi;
 using namespace gpualgo::ps;
 
 namespace {
-
-gpualgo_status_t collective(const gpualgo_context_t* context, const auto& body) {
-  return guarded([&] {
-    const Job job(context);
-    collectively(job, [&] { body(job); });
-  });
-}
-
-// The handle is handed over only once every rank has made its own.
-template <class Handle>
-gpualgo_status_t make_collectively(const gpualgo_context_t* context, Handle** out, std::string_view name,
-                                   const auto& make) {
-  std::unique_ptr<Handle> made;
-  const gpualgo_status_t status = collective(context, [&](const Job& job) {
-    handle_slot(out, name);
-    made = std::make_unique<Handle>(make(job));
-  });
-  if (status == GPUALGO_OK) *out = made.release();
-  return status;
-}
 
 Simulation& simulation_of(const ps_system_t* system) { return *required(system, "system").simulation; }
 
@@ -71,7 +53,7 @@ void copy_terms(std::span<const Term> terms, int32_t* out_objects, int64_t* out_
 
 gpualgo_status_t ps_system_create(const gpualgo_context_t* context, const ps_model_t* model,
                                   const ps_options_t* options, ps_system_t** out_system) {
-  return make_collectively(context, out_system, "out_system", [&](const Job& job) {
+  return make_handle<FirstPoll::by_body>(context, out_system, "out_system", [&](const Job& job) {
     const ps_options_t given = read_options(options, "options");
     require_between(given.policy, PS_POLICY_FIRST, PS_POLICY_RANDOM, "options->policy");
     require_between(given.spread_from, 0, kInt64Max, "options->spread_from");
@@ -82,13 +64,13 @@ gpualgo_status_t ps_system_create(const gpualgo_context_t* context, const ps_mod
 void ps_system_destroy(ps_system_t* system) { delete system; }
 
 gpualgo_status_t ps_system_run(const gpualgo_context_t* context, ps_system_t* system, int64_t max_steps) {
-  return collective(context,
-                    [&](const Job& job) { simulation_on(job, system).run(job, step_limit(max_steps), nullptr); });
+  return guarded_collective<FirstPoll::by_body>(
+      context, [&](const Job& job) { simulation_on(job, system).run(job, step_limit(max_steps), nullptr); });
 }
 
 gpualgo_status_t ps_system_trace(const gpualgo_context_t* context, ps_system_t* system, int64_t max_steps,
                                  ps_trace_fn trace, void* user) {
-  return collective(context, [&](const Job& job) {
+  return guarded_collective<FirstPoll::by_body>(context, [&](const Job& job) {
     required(trace, "trace");
     simulation_on(job, system).run(job, step_limit(max_steps), [&](const ps_step_t& step) {
       if (trace(user, &step) != 0) fail(GPUALGO_CANCELLED, "cancelled");
@@ -114,7 +96,7 @@ gpualgo_status_t ps_system_get_environment(const ps_system_t* system, int32_t* o
 
 gpualgo_status_t ps_system_read(const gpualgo_context_t* context, const ps_system_t* system, int64_t first,
                                 int64_t count, ps_page_t** out_page) {
-  return make_collectively(context, out_page, "out_page", [&](const Job& job) {
+  return make_handle<FirstPoll::by_body>(context, out_page, "out_page", [&](const Job& job) {
     require_between(first, 0, kInt64Max, "first");
     require_between(count, 0, kInt64Max, "count");
     return ps_page{simulation_on(job, system).read(job, first, count)};
@@ -149,19 +131,19 @@ gpualgo_status_t ps_page_get_entries(const ps_page_t* page, int32_t* out_objects
 }
 
 gpualgo_status_t ps_system_save(const gpualgo_context_t* context, const ps_system_t* system, const char* path) {
-  return collective(
+  return guarded_collective<FirstPoll::by_body>(
       context, [&](const Job& job) { save_checkpoint(job, simulation_on(job, system), required_text(path, "path")); });
 }
 
 gpualgo_status_t ps_system_load(const gpualgo_context_t* context, const char* path, ps_system_t** out_system) {
-  return make_collectively(context, out_system, "out_system", [&](const Job& job) {
+  return make_handle<FirstPoll::by_body>(context, out_system, "out_system", [&](const Job& job) {
     return ps_system{load_checkpoint(job, required_text(path, "path"))};
   });
 }
 
 gpualgo_status_t ps_model_tally(const gpualgo_context_t* context, const ps_model_t* model, int64_t first_seed,
                                 int64_t runs, int64_t max_steps, ps_tally_t* tally) {
-  return collective(context, [&](const Job& job) {
+  return guarded_collective<FirstPoll::by_body>(context, [&](const Job& job) {
     known_bytes(required(tally, "tally"), "tally");
     require_between(runs, 1, first_seed > 0 ? kInt64Max - first_seed + 1 : kInt64Max, "runs");
     write_struct(tally, tally_runs(job, required(model, "model").model, first_seed, runs, step_limit(max_steps)),

@@ -1,10 +1,9 @@
 #include "ps/simulation.hpp"
 
-#include <strings.h>
-
 #include <algorithm>
 #include <utility>
 
+#include "core/formats/delimited.hpp"
 #include "core/ranks.hpp"
 #include "ps/stores/symbolic/diagrams.hpp"
 #include "ps/tree/execution.hpp"
@@ -22,8 +21,8 @@ Model with_skin(Model model) {
 std::vector<ps_answer_t> find_answers(const Names& objects) {
   std::vector<ps_answer_t> answers(objects.size(), PS_ANSWER_NONE);
   for (ObjectId object = 0; object < objects.size(); ++object) {
-    if (strcasecmp(objects[object].c_str(), "yes") == 0) answers[object] = PS_ANSWER_YES;
-    if (strcasecmp(objects[object].c_str(), "no") == 0) answers[object] = PS_ANSWER_NO;
+    if (equal_ignoring_case(objects[object], "yes")) answers[object] = PS_ANSWER_YES;
+    if (equal_ignoring_case(objects[object], "no")) answers[object] = PS_ANSWER_NO;
   }
   return answers;
 }
