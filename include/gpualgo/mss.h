@@ -21,7 +21,7 @@
 #ifndef GPUALGO_MSS_H
 #define GPUALGO_MSS_H
 
-#include <gpualgo/gpualgo.h>
+#include "gpualgo.h"
 
 #ifdef __cplusplus
 extern "C" {

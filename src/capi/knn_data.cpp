@@ -69,15 +69,16 @@ const char* feature_name(const Table& table, int64_t index) {
 
 gpualgo_status_t knn_table_read(const gpualgo_context_t* context, const char* path, const knn_read_options_t* options,
                                 knn_table_t** out_table) {
-  return make_handle(context, out_table, "out_table", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_table, "out_table", [&](const Job& job) {
     return table_from(Input::open(job, required_text(path, "path")), options);
   });
 }
 
 gpualgo_status_t knn_table_parse(const gpualgo_context_t* context, const void* bytes, int64_t byte_count,
                                  const knn_read_options_t* options, knn_table_t** out_table) {
-  return make_handle(context, out_table, "out_table",
-                     [&](const Job& job) { return table_from(memory_input(job, bytes, byte_count), options); });
+  return make_handle<Scope::collective>(context, out_table, "out_table", [&](const Job& job) {
+    return table_from(memory_input(job, bytes, byte_count), options);
+  });
 }
 
 void knn_table_destroy(knn_table_t* table) { delete table; }
@@ -130,7 +131,7 @@ const char* knn_table_feature_name(const knn_table_t* table, int64_t index) {
 
 gpualgo_status_t knn_model_fit(const gpualgo_context_t* context, const knn_rows_t* rows,
                                const knn_fit_options_t* options, knn_model_t** out_model) {
-  return make_handle(context, out_model, "out_model", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
     const knn_rows_t given = read_rows(rows, "rows");
     if (given.classes != nullptr && given.targets != nullptr) {
       fail(GPUALGO_INVALID_ARGUMENT, "rows has both classes and targets, but a model takes one kind of label");
@@ -143,7 +144,7 @@ gpualgo_status_t knn_model_fit(const gpualgo_context_t* context, const knn_rows_
 
 gpualgo_status_t knn_model_fit_table(const gpualgo_context_t* context, const knn_table_t* table,
                                      const knn_fit_options_t* options, knn_model_t** out_model) {
-  return make_handle(context, out_model, "out_model", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
     required(table, "table").table->slices.require_same_ranks(job);
     const knn_fit_options_t settings = read_fit_options(job, options);
     return prepared(job, std::make_unique<Model>(job, table->table, settings.metric, settings.scaling));
@@ -151,19 +152,21 @@ gpualgo_status_t knn_model_fit_table(const gpualgo_context_t* context, const knn
 }
 
 gpualgo_status_t knn_model_save(const gpualgo_context_t* context, const knn_model_t* model, const char* path) {
-  return guarded_collective(
+  return run_job<Scope::collective>(
       context, [&](const Job& job) { save_model(job, *required(model, "model").model, required_text(path, "path")); });
 }
 
 gpualgo_status_t knn_model_load(const gpualgo_context_t* context, const char* path, knn_model_t** out_model) {
-  return make_handle(context, out_model, "out_model",
-                     [&](const Job& job) { return model_from(Input::open(job, required_text(path, "path"))); });
+  return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
+    return model_from(Input::open(job, required_text(path, "path")));
+  });
 }
 
 gpualgo_status_t knn_model_parse(const gpualgo_context_t* context, const void* bytes, int64_t byte_count,
                                  knn_model_t** out_model) {
-  return make_handle(context, out_model, "out_model",
-                     [&](const Job& job) { return model_from(memory_input(job, bytes, byte_count)); });
+  return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
+    return model_from(memory_input(job, bytes, byte_count));
+  });
 }
 
 void knn_model_destroy(knn_model_t* model) { delete model; }

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "capi/collective.hpp"
+#include "capi/jobs.hpp"
 #include "knn/evaluation.hpp"
 
 struct knn_table {

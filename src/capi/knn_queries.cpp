@@ -87,7 +87,7 @@ const Evaluation& scored(const knn_evaluation_t* handle, int64_t index, knn_labe
 gpualgo_status_t knn_model_search(const gpualgo_context_t* context, const knn_model_t* model, const knn_rows_t* queries,
                                   int64_t k, const knn_query_options_t* options, int64_t* out_rows,
                                   double* out_distances, knn_report_t* report) {
-  return guarded_collective(context, [&](const Job& job) {
+  return run_job<Scope::collective>(context, [&](const Job& job) {
     Call call(model, options, report);
     write_neighbors(job, call.model, call.queries(queries), k, call.mapping, call.tally, call.outputs, out_rows,
                     out_distances);
@@ -98,7 +98,7 @@ gpualgo_status_t knn_model_search(const gpualgo_context_t* context, const knn_mo
 gpualgo_status_t knn_model_classify(const gpualgo_context_t* context, const knn_model_t* model,
                                     const knn_rows_t* queries, int64_t k, const knn_query_options_t* options,
                                     int32_t* out_classes, double* out_probabilities, knn_report_t* report) {
-  return guarded_collective(context, [&](const Job& job) {
+  return run_job<Scope::collective>(context, [&](const Job& job) {
     Call call(model, options, report);
     write_classes(job, call.model, call.queries(queries), k, call.mapping, call.rules, call.tally, call.outputs,
                   out_classes, out_probabilities);
@@ -109,7 +109,7 @@ gpualgo_status_t knn_model_classify(const gpualgo_context_t* context, const knn_
 gpualgo_status_t knn_model_regress(const gpualgo_context_t* context, const knn_model_t* model,
                                    const knn_rows_t* queries, int64_t k, const knn_query_options_t* options,
                                    double* out_values, knn_report_t* report) {
-  return guarded_collective(context, [&](const Job& job) {
+  return run_job<Scope::collective>(context, [&](const Job& job) {
     Call call(model, options, report);
     write_values(job, call.model, call.queries(queries), k, call.mapping, call.rules, call.tally, call.outputs,
                  out_values);
@@ -120,7 +120,7 @@ gpualgo_status_t knn_model_regress(const gpualgo_context_t* context, const knn_m
 gpualgo_status_t knn_model_evaluate(const gpualgo_context_t* context, const knn_model_t* model, const knn_rows_t* test,
                                     const int64_t* k_values, int64_t k_count, const knn_query_options_t* options,
                                     knn_evaluation_t** out_evaluation, knn_report_t* report) {
-  return make_handle(context, out_evaluation, "out_evaluation", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_evaluation, "out_evaluation", [&](const Job& job) {
     Call call(model, options, report);
     const Trial trial = call.trial(k_values, k_count);
     knn_evaluation made;
@@ -139,7 +139,7 @@ gpualgo_status_t knn_model_cross_validate(const gpualgo_context_t* context, cons
                                           int64_t seed, const int64_t* k_values, int64_t k_count,
                                           const knn_query_options_t* options, knn_evaluation_t** out_evaluation,
                                           knn_report_t* report) {
-  return make_handle(context, out_evaluation, "out_evaluation", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_evaluation, "out_evaluation", [&](const Job& job) {
     Call call(model, options, report);
     knn_evaluation made{
         cross_validate(job, call.model, folds, static_cast<uint64_t>(seed), call.trial(k_values, k_count), call.tally)};

@@ -4,7 +4,7 @@
 #include <memory>
 #include <utility>
 
-#include "capi/collective.hpp"
+#include "capi/jobs.hpp"
 #include "mss/batch.hpp"
 #include "mss/block/solve.hpp"
 #include "mss/files.hpp"
@@ -68,7 +68,7 @@ mss_options_t without_lists(const mss_options_t& options) {
 
 gpualgo_status_t mss_solve(const gpualgo_context_t* context, const void* values, int64_t count, gpualgo_type_t type,
                            const int32_t* scores, const mss_options_t* options, mss_result_t** out_result) {
-  return make_handle(context, out_result, "out_result", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_result, "out_result", [&](const Job& job) {
     const Request request(type, scores, read_options(options, "options"));
     return solve_series(job, Peers::all_of(job), checked_values(values, count, type, request.options.memory), request);
   });
@@ -77,18 +77,17 @@ gpualgo_status_t mss_solve(const gpualgo_context_t* context, const void* values,
 gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, const void* values, int64_t count,
                                  gpualgo_type_t type, const int32_t* scores, const int64_t* offsets, int64_t records,
                                  const mss_options_t* options, mss_result_t** out_result) {
-  return guarded([&] {
-    auto& slot = handle_slot(out_result, "out_result");
+  return make_handle<Scope::local>(context, out_result, "out_result", [&](const Job& job) {
     const Request request(type, scores, read_options(options, "options"));
     const Values all = checked_values(values, count, type, request.options.memory);
-    slot = new mss_result(solve_batch(Job(context), all, checked_offsets(offsets, records, count), request));
+    return solve_batch(job, all, checked_offsets(offsets, records, count), request);
   });
 }
 
 gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* path,
                                 const mss_file_options_t* file_options, const mss_options_t* options,
                                 mss_result_t** out_result) {
-  return make_handle(context, out_result, "out_result", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_result, "out_result", [&](const Job& job) {
     mss_options_t on_host = file_request(options);
     on_host.memory = GPUALGO_MEMORY_HOST;
     return solve_series_file(job, required_text(path, "path"), checked_format(file_options), on_host);
@@ -97,7 +96,7 @@ gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* pa
 
 gpualgo_status_t mss_solve_fasta(const gpualgo_context_t* context, const char* path, const int32_t* scores,
                                  const mss_options_t* options, mss_result_t** out_result) {
-  return make_handle(context, out_result, "out_result", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_result, "out_result", [&](const Job& job) {
     Request request(GPUALGO_UINT8, scores, read_options(options, "options"));
     if (!request.table && !request.wants_islands()) required(scores, "scores");
     return solve_fasta_file(job, required_text(path, "path"), std::move(request));
@@ -107,15 +106,12 @@ gpualgo_status_t mss_solve_fasta(const gpualgo_context_t* context, const char* p
 gpualgo_status_t mss_best_through(const gpualgo_context_t* context, const void* values, int64_t count,
                                   gpualgo_type_t type, const int32_t* scores, const mss_options_t* options,
                                   int64_t* out_sums, double* out_scale) {
-  return guarded([&] {
-    const Job job(context);
-    collectively(job, [&] {
-      const Request request(type, scores, without_lists(read_options(options, "options")));
-      const Values mine = checked_values(values, count, type, request.options.memory);
-      checked_values(out_sums, count, GPUALGO_INT64, mine.memory, "out_sums");
-      const double scale = find_best_through(job, mine, request, out_sums);
-      if (out_scale != nullptr) *out_scale = scale;
-    });
+  return run_job<Scope::collective>(context, [&](const Job& job) {
+    const Request request(type, scores, without_lists(read_options(options, "options")));
+    const Values mine = checked_values(values, count, type, request.options.memory);
+    checked_values(out_sums, count, GPUALGO_INT64, mine.memory, "out_sums");
+    const double scale = find_best_through(job, mine, request, out_sums);
+    if (out_scale != nullptr) *out_scale = scale;
   });
 }
 
@@ -131,22 +127,23 @@ void mss_stream_destroy(mss_stream_t* stream) { delete stream; }
 
 gpualgo_status_t mss_stream_feed(const gpualgo_context_t* context, mss_stream_t* stream, const void* values,
                                  int64_t count) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     required(stream, "stream");
-    stream->feed(Job(context), checked_values(values, count, stream->type(), stream->memory()));
+    stream->feed(job, checked_values(values, count, stream->type(), stream->memory()));
   });
 }
 
 gpualgo_status_t mss_stream_finish(const gpualgo_context_t* context, const mss_stream_t* stream,
                                    mss_result_t** out_result) {
-  return make_handle(context, out_result, "out_result",
-                     [&](const Job& job) { return required(stream, "stream").finish(job, Peers::all_of(job)); });
+  return make_handle<Scope::collective>(context, out_result, "out_result", [&](const Job& job) {
+    return required(stream, "stream").finish(job, Peers::all_of(job));
+  });
 }
 
 gpualgo_status_t mss_solve_block(const gpualgo_context_t* context, const void* values, int64_t layers, int64_t rows,
                                  int64_t columns, gpualgo_type_t type, const mss_options_t* options,
                                  mss_block_t* block) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     known_bytes(required(block, "block"), "block");
     require_between(layers, 0, kInt64Max, "layers");
     require_between(rows, 0, kInt64Max, "rows");
@@ -154,18 +151,18 @@ gpualgo_status_t mss_solve_block(const gpualgo_context_t* context, const void* v
     const Request request(type, nullptr, without_lists(read_options(options, "options")));
     const int64_t count = saturating_product(saturating_product(layers, rows), columns);
     const Values all = checked_values(values, count, type, request.options.memory);
-    write_struct(block, solve_block(Job(context), all, {layers, rows, columns}, request), "block");
+    write_struct(block, solve_block(job, all, {layers, rows, columns}, request), "block");
   });
 }
 
 gpualgo_status_t mss_solve_block_file(const gpualgo_context_t* context, const char* path,
                                       const mss_file_options_t* file_options, const mss_options_t* options,
                                       mss_block_t* block) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     known_bytes(required(block, "block"), "block");
     const mss_options_t only_scale{.scale = file_request(options).scale};
     const mss_file_options_t format = checked_format(file_options);
-    write_struct(block, solve_block_file(Job(context), required_text(path, "path"), format, only_scale), "block");
+    write_struct(block, solve_block_file(job, required_text(path, "path"), format, only_scale), "block");
   });
 }
 
@@ -176,10 +173,9 @@ gpualgo_status_t mss_scores_named(const char* name, int32_t* out_scores) {
 
 gpualgo_status_t mss_scores_read(const gpualgo_context_t* context, const char* path, int32_t* out_scores,
                                  double* out_scale) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     required(out_scores, "out_scores");
     required(out_scale, "out_scale");
-    const Job job(context);
     Input input = Input::open(job, required_text(path, "path"));
     const ScaledScores table = read_scores(input);
     std::ranges::copy(table.scores, out_scores);

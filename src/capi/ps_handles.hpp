@@ -1,9 +1,32 @@
 // What the P system handles hold, for the C functions that take more than one kind.
 #pragma once
 
-#include "gpualgo/ps_model.h"
-#include "ps/model.hpp"
+#include <memory>
+
+#include "capi/jobs.hpp"
+#include "gpualgo/ps.h"
+#include "ps/simulation.hpp"
 
 struct ps_model {
   gpualgo::ps::Model model;
 };
+
+struct ps_system {
+  std::unique_ptr<gpualgo::ps::Simulation> simulation;
+};
+
+namespace gpualgo::capi {
+
+inline ps::Simulation& simulation_of(const ps_system_t* system) { return *required(system, "system").simulation; }
+
+// Its planes may be spread over the ranks that it was made with.
+inline ps::Simulation& simulation_on(const Job& job, const ps_system_t* system) {
+  ps::Simulation& simulation = simulation_of(system);
+  if (rank_count(job) != simulation.ranks()) {
+    fail(GPUALGO_INVALID_ARGUMENT, "the context has {} ranks, but the system was made with {}", rank_count(job),
+         simulation.ranks());
+  }
+  return simulation;
+}
+
+}  // namespace gpualgo::capi

@@ -1,7 +1,6 @@
 // Loading, reading back and saving a model. ps_model_builder.cpp has the calls that change one.
 #include <memory>
 
-#include "capi/guard.hpp"
 #include "capi/ps_handles.hpp"
 #include "core/atomic_file.hpp"
 #include "ps/formats/formats.hpp"
@@ -58,24 +57,20 @@ void copy_terms(const ps::Multiset& terms, int32_t* out_objects, int64_t* out_co
 
 gpualgo_status_t ps_model_load(const gpualgo_context_t* context, const char* path, const ps_load_options_t* options,
                                ps_model_t** out_model) {
-  return guarded([&] {
-    auto& slot = handle_slot(out_model, "out_model");
+  return make_handle<Scope::local>(context, out_model, "out_model", [&](const Job& job) {
     const ps::ReadOptions how = reading(read_options(options, "options"), /*from_file=*/true);
-    const Job job(context);
     Input input = Input::open(job, required_text(path, "path"));
-    slot = new ps_model{ps::read_model(input, how)};
+    return ps_model{ps::read_model(input, how)};
   });
 }
 
 gpualgo_status_t ps_model_parse(const gpualgo_context_t* context, const void* bytes, int64_t size,
                                 const ps_load_options_t* options, ps_model_t** out_model) {
-  return guarded([&] {
-    auto& slot = handle_slot(out_model, "out_model");
+  return make_handle<Scope::local>(context, out_model, "out_model", [&](const Job& job) {
     const auto given = read_options(options, "options");
     const auto text = required_span(static_cast<const char*>(bytes), size, "bytes");
-    const Job job(context);
     Input input = Input::memory(job, {text.data(), text.size()}, given.name != nullptr ? given.name : "<memory>");
-    slot = new ps_model{ps::read_model(input, reading(given, /*from_file=*/false))};
+    return ps_model{ps::read_model(input, reading(given, /*from_file=*/false))};
   });
 }
 
@@ -159,12 +154,12 @@ gpualgo_status_t ps_model_get_rule_text(const ps_model_t* model, int64_t rule, c
 
 gpualgo_status_t ps_model_save(const gpualgo_context_t* context, const ps_model_t* model, const char* path,
                                ps_format_t format) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     require_format(format, PS_FORMAT_AUTO);
     required_text(path, "path");
     if (format == PS_FORMAT_AUTO) format = ps::format_of_path(path);
     if (format == PS_FORMAT_AUTO) fail(GPUALGO_INVALID_ARGUMENT, "{}: the name must end in .pli, .xml or .bin", path);
-    const std::string bytes = ps::write_model(Job(context), required(model, "model").model, format);
+    const std::string bytes = ps::write_model(job, required(model, "model").model, format);
     AtomicFile file(path);
     file.write(bytes);
     file.commit();
@@ -173,11 +168,11 @@ gpualgo_status_t ps_model_save(const gpualgo_context_t* context, const ps_model_
 
 gpualgo_status_t ps_model_serialize(const gpualgo_context_t* context, const ps_model_t* model, ps_format_t format,
                                     void* out_bytes, int64_t capacity, int64_t* out_size) {
-  return guarded([&] {
+  return run_job<Scope::local>(context, [&](const Job& job) {
     require_format(format, PS_FORMAT_PLINGUA);
     const auto room = required_span(static_cast<char*>(out_bytes), capacity, "out_bytes");
     int64_t& size = required(out_size, "out_size");
-    const std::string bytes = ps::write_model(Job(context), required(model, "model").model, format);
+    const std::string bytes = ps::write_model(job, required(model, "model").model, format);
     size = std::ssize(bytes);
     if (room.empty()) return;
     require_between(capacity, size, kInt64Max, "capacity");

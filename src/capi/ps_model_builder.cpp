@@ -1,5 +1,4 @@
 // The calls that make or change a model.
-#include "capi/guard.hpp"
 #include "capi/ps_handles.hpp"
 #include "ps/formats/formats.hpp"
 
@@ -105,8 +104,8 @@ gpualgo_status_t ps_model_add_objects(ps_model_t* model, int32_t membrane, const
 
 gpualgo_status_t ps_model_add_input(const gpualgo_context_t* context, ps_model_t* model, const char* label,
                                     const char* multiset) {
-  return guarded([&] {
-    ps::add_input(Job(context), required(model, "model").model, required_text(label, "label"),
+  return run_job<Scope::local>(context, [&](const Job& job) {
+    ps::add_input(job, required(model, "model").model, required_text(label, "label"),
                   required_text(multiset, "multiset"));
   });
 }

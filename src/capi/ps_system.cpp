@@ -1,15 +1,10 @@
 #include <algorithm>
 #include <memory>
 
-#include "capi/collective.hpp"
 #include "capi/ps_handles.hpp"
 #include "gpualgo/ps.h"
 #include "ps/checkpoint.hpp"
 #include "ps/tally.hpp"
-
-struct ps_system {
-  std::unique_ptr<gpualgo::ps::Simulation> simulation;
-};
 
 struct ps_page {
   gpualgo::ps::Page page;
@@ -21,21 +16,17 @@ using namespace gpualgo::ps;
 
 namespace {
 
-Simulation& simulation_of(const ps_system_t* system) { return *required(system, "system").simulation; }
-
-// Its planes may be spread over the ranks that it was made with.
-Simulation& simulation_on(const Job& job, const ps_system_t* system) {
-  Simulation& simulation = simulation_of(system);
-  if (rank_count(job) != simulation.ranks()) {
-    fail(GPUALGO_INVALID_ARGUMENT, "the context has {} ranks, but the system was made with {}", rank_count(job),
-         simulation.ranks());
-  }
-  return simulation;
-}
-
 int64_t step_limit(int64_t max_steps) {
   require_between(max_steps, PS_UNTIL_HALTED, kInt64Max, "max_steps");
   return max_steps;
+}
+
+// Unlike run_job() this leaves the first poll to the simulation, which records why it stopped.
+gpualgo_status_t run_steps(const gpualgo_context_t* context, const auto& body) noexcept {
+  return guarded([&] {
+    const Job job(context);
+    collectively(job, [&] { body(job); });
+  });
 }
 
 template <class Out, class Items, class Field>
@@ -53,7 +44,7 @@ void copy_terms(std::span<const Term> terms, int32_t* out_objects, int64_t* out_
 
 gpualgo_status_t ps_system_create(const gpualgo_context_t* context, const ps_model_t* model,
                                   const ps_options_t* options, ps_system_t** out_system) {
-  return make_handle<FirstPoll::by_body>(context, out_system, "out_system", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_system, "out_system", [&](const Job& job) {
     const ps_options_t given = read_options(options, "options");
     require_between(given.policy, PS_POLICY_FIRST, PS_POLICY_RANDOM, "options->policy");
     require_between(given.spread_from, 0, kInt64Max, "options->spread_from");
@@ -64,13 +55,13 @@ gpualgo_status_t ps_system_create(const gpualgo_context_t* context, const ps_mod
 void ps_system_destroy(ps_system_t* system) { delete system; }
 
 gpualgo_status_t ps_system_run(const gpualgo_context_t* context, ps_system_t* system, int64_t max_steps) {
-  return guarded_collective<FirstPoll::by_body>(
-      context, [&](const Job& job) { simulation_on(job, system).run(job, step_limit(max_steps), nullptr); });
+  return run_steps(context,
+                   [&](const Job& job) { simulation_on(job, system).run(job, step_limit(max_steps), nullptr); });
 }
 
 gpualgo_status_t ps_system_trace(const gpualgo_context_t* context, ps_system_t* system, int64_t max_steps,
                                  ps_trace_fn trace, void* user) {
-  return guarded_collective<FirstPoll::by_body>(context, [&](const Job& job) {
+  return run_steps(context, [&](const Job& job) {
     required(trace, "trace");
     simulation_on(job, system).run(job, step_limit(max_steps), [&](const ps_step_t& step) {
       if (trace(user, &step) != 0) fail(GPUALGO_CANCELLED, "cancelled");
@@ -96,7 +87,7 @@ gpualgo_status_t ps_system_get_environment(const ps_system_t* system, int32_t* o
 
 gpualgo_status_t ps_system_read(const gpualgo_context_t* context, const ps_system_t* system, int64_t first,
                                 int64_t count, ps_page_t** out_page) {
-  return make_handle<FirstPoll::by_body>(context, out_page, "out_page", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_page, "out_page", [&](const Job& job) {
     require_between(first, 0, kInt64Max, "first");
     require_between(count, 0, kInt64Max, "count");
     return ps_page{simulation_on(job, system).read(job, first, count)};
@@ -131,19 +122,19 @@ gpualgo_status_t ps_page_get_entries(const ps_page_t* page, int32_t* out_objects
 }
 
 gpualgo_status_t ps_system_save(const gpualgo_context_t* context, const ps_system_t* system, const char* path) {
-  return guarded_collective<FirstPoll::by_body>(
+  return run_job<Scope::collective>(
       context, [&](const Job& job) { save_checkpoint(job, simulation_on(job, system), required_text(path, "path")); });
 }
 
 gpualgo_status_t ps_system_load(const gpualgo_context_t* context, const char* path, ps_system_t** out_system) {
-  return make_handle<FirstPoll::by_body>(context, out_system, "out_system", [&](const Job& job) {
+  return make_handle<Scope::collective>(context, out_system, "out_system", [&](const Job& job) {
     return ps_system{load_checkpoint(job, required_text(path, "path"))};
   });
 }
 
 gpualgo_status_t ps_model_tally(const gpualgo_context_t* context, const ps_model_t* model, int64_t first_seed,
                                 int64_t runs, int64_t max_steps, ps_tally_t* tally) {
-  return guarded_collective<FirstPoll::by_body>(context, [&](const Job& job) {
+  return run_job<Scope::collective>(context, [&](const Job& job) {
     known_bytes(required(tally, "tally"), "tally");
     require_between(runs, 1, first_seed > 0 ? kInt64Max - first_seed + 1 : kInt64Max, "runs");
     write_struct(tally, tally_runs(job, required(model, "model").model, first_seed, runs, step_limit(max_steps)),

@@ -181,3 +181,22 @@ TEST(solutions_come_only_from_a_halted_run_of_the_same_formula) {
                  "not made from this formula");
   }
 }
+
+TEST(a_bad_argument_on_one_rank_fails_the_reading_of_solutions_on_all) {
+  const Literals clause{1, 0};
+  Formula formula;
+  Model model;
+  assert_ok(ps_formula_create(1, clause.data(), 2, formula.out()));
+  assert_ok(ps_formula_to_model(nullptr, formula, model.out()));
+  std::vector<gpualgo_status_t> statuses(2);
+  Literals rows(2);
+  run_on_ranks(2, backend(), [&](gpualgo_context_t* context, int rank) {
+    System system;
+    ps_system_create(context, model, nullptr, system.out());
+    ps_system_run(context, system, PS_UNTIL_HALTED);
+    statuses[rank] = ps_formula_read_solutions(context, formula, system, 0, 1, rank == 0 ? rows.data() : nullptr);
+    ps_formula_read_solutions(context, formula, system, 0, 1, &rows[rank]);
+  });
+  assert_true(statuses == std::vector(2, GPUALGO_INVALID_ARGUMENT));
+  assert_true(rows == Literals(2, 1));
+}

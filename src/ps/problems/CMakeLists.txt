@@ -1,1 +1,1 @@
-target_sources(gpualgo_objects PRIVATE ../../capi/ps_sat.cpp formula.cpp sat.cpp)
+target_sources(gpualgo_objects PRIVATE ../../capi/ps_sat.cpp formula.cpp sat.cpp solutions.cpp)
