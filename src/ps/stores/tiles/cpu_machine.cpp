@@ -125,7 +125,7 @@ class CpuMachine final : public Machine {
  private:
   // Enough work to be worth handing to another thread.
   static int64_t tasks_per_run(int64_t cost) {
-    constexpr int64_t kTilesPerRun = 1024;
+    constexpr int64_t kTilesPerRun = 256;
     return ceil_div(kTilesPerRun, cost);
   }
 

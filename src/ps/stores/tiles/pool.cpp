@@ -102,7 +102,7 @@ void TilePool::collect(const Job& job) {
 void TilePool::make_room(const Job& job, int64_t wanted) {
   if (!slabs_.empty()) collect(job);
   const int64_t in_use = capacity() - free_end_;
-  wanted = std::max({wanted, in_use / 4, machine_->traits().least_tiles - 1});
+  wanted = std::max({wanted, in_use / 16, machine_->traits().least_tiles - 1});
   if (free_end_ >= wanted) return;
   // An eighth is left for tables and the like.
   const int64_t allowed = machine_->available(job) / 8 * 7 / (kSlabTiles * kTileBytes) * kSlabTiles;
