@@ -98,7 +98,7 @@ typedef enum gpualgo_limit GPUALGO_ENUM_BASE {
   GPUALGO_LIMIT_INCLUDE_DEPTH = 3, /**< Depth of `@include`; 0 turns it off. */
   GPUALGO_LIMIT_NAME_BYTES = 4,    /**< Length of one name or field. */
   GPUALGO_LIMIT_LINE_BYTES = 5,    /**< Length of one line, in formats that are read a line at a time. */
-  GPUALGO_LIMIT_TEXT_BYTES = 6,    /**< Decompressed size of a file that is read whole, such as a P system. */
+  GPUALGO_LIMIT_PARSE_BYTES = 6,   /**< Memory for a P system, formula or ARFF header while it is read. */
   GPUALGO_LIMIT_TABLE_BYTES = 7    /**< Memory that one rank's rows of a KNN table or model may take. */
 } gpualgo_limit_t;
 

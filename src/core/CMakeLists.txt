@@ -1,7 +1,6 @@
 target_sources(gpualgo_objects PRIVATE
-  formats/delimited.cpp
-  archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp)
-target_sources(gpualgo_objects PRIVATE formats/npy.cpp)
+  archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp text.cpp
+  formats/delimited.cpp formats/npy.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE cuda/runtime.cpp)
 else()

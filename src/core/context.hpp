@@ -28,7 +28,7 @@ inline constexpr std::array<LimitDefinition, 8> kLimits{{
     {"include-depth", "levels of @include", 16, 100},
     {"name-bytes", "bytes in a name", 64 << 10, INT32_MAX},
     {"line-bytes", "bytes in a line", 64 << 20, INT64_MAX},
-    {"text-bytes", "bytes in a file that is read whole", 100 << 20, INT64_MAX},
+    {"parse-bytes", "bytes of text and of what is parsed from it", 192 << 20, INT64_MAX},
     {"table-bytes", "bytes of rows in memory", int64_t{1} << 40, INT64_MAX},
 }};
 

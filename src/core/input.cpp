@@ -112,15 +112,17 @@ std::string_view Input::peek(size_t bytes) {
   return std::string_view(peeked_).substr(0, bytes);
 }
 
-std::string Input::read_rest() {
+std::string Input::read_rest(int64_t held) {
   std::string text;
   if (size_) {
-    job_->require_within(GPUALGO_LIMIT_TEXT_BYTES, *size_ - position_, {name_});
+    job_->require_within(GPUALGO_LIMIT_PARSE_BYTES, held + *size_ - position_, {name_});
     text.reserve(static_cast<size_t>(*size_ - position_));
   }
   std::string chunk(kChunkBytes, '\0');
   while (const size_t count = read(chunk)) {
-    job_->require_within(GPUALGO_LIMIT_TEXT_BYTES, static_cast<int64_t>(text.size() + count), {name_});
+    // Growing holds the text twice.
+    const size_t copies = text.size() + count > text.capacity() ? 2 : 1;
+    job_->require_within(GPUALGO_LIMIT_PARSE_BYTES, held + static_cast<int64_t>(copies * text.size() + count), {name_});
     text.append(chunk, 0, count);
   }
   return text;

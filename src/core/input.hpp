@@ -34,8 +34,8 @@ class Input {
   void skip(int64_t bytes, std::string_view what);
   // The next bytes, fewer only at the end, without consuming them. Valid until the next call.
   std::string_view peek(size_t bytes);
-  // Everything left, up to GPUALGO_LIMIT_TEXT_BYTES.
-  std::string read_rest();
+  // Everything left. With the `held` bytes, it must stay within GPUALGO_LIMIT_PARSE_BYTES.
+  std::string read_rest(int64_t held = 0);
 
   // Call before reading text: steps over a UTF-8 byte-order mark and refuses UTF-16 by name.
   void begin_text();

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "core/formats/delimited.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo::mss {
 namespace {

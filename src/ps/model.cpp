@@ -13,35 +13,19 @@ uint32_t hash_of(std::string_view name) { return static_cast<uint32_t>(std::hash
 
 }  // namespace
 
-size_t Names::slot_of(std::string_view name, uint32_t hash) const {
-  for (size_t index = hash;; ++index) {
-    index &= slots_.size() - 1;
-    const Slot slot = slots_[index];
-    if (slot.id < 0 || (slot.hash == hash && (*this)[slot.id] == name)) return index;
-  }
+std::optional<int32_t> Names::find(std::string_view name, uint32_t hash) const {
+  return ids_.find(hash, [&](int32_t id) { return (*this)[id] == name; });
 }
 
-void Names::grow() {
-  const auto old = std::exchange(slots_, std::vector<Slot>(std::max<size_t>(16, 2 * slots_.size())));
-  for (const Slot slot : old) {
-    if (slot.id >= 0) slots_[slot_of((*this)[slot.id], slot.hash)] = slot;
-  }
-}
+std::optional<int32_t> Names::find(std::string_view name) const { return find(name, hash_of(name)); }
 
 int32_t Names::intern(std::string_view name) {
-  if (2 * names_.size() >= slots_.size()) grow();
   const uint32_t hash = hash_of(name);
-  Slot& slot = slots_[slot_of(name, hash)];
-  if (slot.id >= 0) return slot.id;
+  if (const std::optional<int32_t> known = find(name, hash)) return *known;
   if (size() == INT32_MAX) fail(GPUALGO_LIMIT_EXCEEDED, "more than {} names", INT32_MAX);
-  names_.emplace_back(name);
-  slot = {hash, size() - 1};
-  return slot.id;
-}
-
-std::optional<int32_t> Names::find(std::string_view name) const {
-  const int32_t id = slots_.empty() ? -1 : slots_[slot_of(name, hash_of(name))].id;
-  return id >= 0 ? std::optional(id) : std::nullopt;
+  ids_.add(hash, size(), [&] { names_.emplace_back(name); });
+  if (name.size() > std::string().capacity()) text_bytes_ += heap_bytes(name.size());
+  return size() - 1;
 }
 
 void normalize(Multiset& terms, const Names& objects) {

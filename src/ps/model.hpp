@@ -8,6 +8,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ps/id_table.hpp"
+
 namespace gpualgo::ps {
 
 using ObjectId = int32_t;
@@ -28,6 +30,10 @@ struct Term {
 // In rising order of object, each once, with a positive count.
 using Multiset = std::vector<Term>;
 
+// What the allocator takes for a block of this size, roughly.
+constexpr int64_t heap_bytes(size_t size) { return size == 0 ? 0 : static_cast<int64_t>(size) + 16; }
+inline int64_t heap_bytes(const Multiset& terms) { return heap_bytes(terms.capacity() * sizeof(Term)); }
+
 // Names numbered in order of first use.
 class Names {
  public:
@@ -35,19 +41,14 @@ class Names {
   std::optional<int32_t> find(std::string_view name) const;
   const std::string& operator[](int32_t id) const { return names_[static_cast<size_t>(id)]; }
   int32_t size() const { return static_cast<int32_t>(names_.size()); }
+  int64_t bytes() const { return ids_.bytes() + size() * int64_t{sizeof(std::string)} + text_bytes_; }
 
  private:
-  // Open addressing: std::unordered_map would hold every name twice, and miss the cache more often.
-  struct Slot {
-    uint32_t hash = 0;
-    int32_t id = -1;
-  };
-
-  size_t slot_of(std::string_view name, uint32_t hash) const;
-  void grow();
+  std::optional<int32_t> find(std::string_view name, uint32_t hash) const;
 
   std::vector<std::string> names_;
-  std::vector<Slot> slots_;
+  IdTable ids_;
+  int64_t text_bytes_ = 0;
 };
 
 struct Rule {

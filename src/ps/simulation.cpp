@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/formats/delimited.hpp"
 #include "core/ranks.hpp"
+#include "core/text.hpp"
 #include "ps/stores/symbolic/diagrams.hpp"
 #include "ps/tree/execution.hpp"
 

@@ -12,7 +12,7 @@ TEST(names_exist_for_known_values_only) {
   assert_string_equal(gpualgo_status_name(GPUALGO_INTERNAL), "internal error");
   assert_string_equal(gpualgo_backend_name(GPUALGO_BACKEND_SYMBOLIC), "symbolic");
   assert_string_equal(gpualgo_type_name(GPUALGO_UINT8), "uint8");
-  assert_string_equal(gpualgo_limit_name(GPUALGO_LIMIT_TEXT_BYTES), "text-bytes");
+  assert_string_equal(gpualgo_limit_name(GPUALGO_LIMIT_PARSE_BYTES), "parse-bytes");
   assert_null(gpualgo_status_name(static_cast<gpualgo_status_t>(-1)));
   assert_null(gpualgo_backend_name(static_cast<gpualgo_backend_t>(99)));
   assert_null(gpualgo_limit_name(static_cast<gpualgo_limit_t>(99)));

@@ -36,7 +36,7 @@ const gpualgo_context_t* context() {
     gpualgo_context_set_memory_limit(limited.get(), 16 << 20);
     gpualgo_context_set_limit(limited.get(), GPUALGO_LIMIT_RULES, 5000);
     gpualgo_context_set_limit(limited.get(), GPUALGO_LIMIT_LOOP_ROUNDS, 50'000);
-    gpualgo_context_set_limit(limited.get(), GPUALGO_LIMIT_TEXT_BYTES, 1 << 20);
+    gpualgo_context_set_limit(limited.get(), GPUALGO_LIMIT_PARSE_BYTES, 1 << 20);
     gpualgo_context_set_limit(limited.get(), GPUALGO_LIMIT_TABLE_BYTES, 4 << 20);
     return limited;
   }();

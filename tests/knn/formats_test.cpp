@@ -225,8 +225,8 @@ TEST(limits) {
     assert_fails(try_parse(text, {}, context), GPUALGO_LIMIT_EXCEEDED, "table-bytes");
   }
   assert_fails(try_parse("1," + std::string(40, 'a'), {}, context), GPUALGO_LIMIT_EXCEEDED, "table-bytes");
-  assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_TEXT_BYTES, 20));
-  assert_fails(try_parse(kArffHead, {}, context), GPUALGO_LIMIT_EXCEEDED, "text-bytes");
+  assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_PARSE_BYTES, 20));
+  assert_fails(try_parse(kArffHead, {}, context), GPUALGO_LIMIT_EXCEEDED, "parse-bytes");
   assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_NAME_BYTES, 3));
   assert_fails(try_parse("1,long\n", {}, context), GPUALGO_LIMIT_EXCEEDED, "name-bytes");
   assert_ok(gpualgo_context_set_limit(context, GPUALGO_LIMIT_LINE_BYTES, 5));

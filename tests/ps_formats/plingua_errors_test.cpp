@@ -219,8 +219,8 @@ TEST(includes_are_bounded) {
   for (int level = 1; level <= 12; ++level) {
     folder.write(std::to_string(level) + ".pli", repeated("@include(\"" + std::to_string(level - 1) + ".pli\")", 10));
   }
-  assert_fails(try_including("12.pli", limited(GPUALGO_LIMIT_TEXT_BYTES, 1 << 20)), GPUALGO_LIMIT_EXCEEDED,
-               "'text-bytes'");
+  assert_fails(try_including("12.pli", limited(GPUALGO_LIMIT_PARSE_BYTES, 1 << 20)), GPUALGO_LIMIT_EXCEEDED,
+               "'parse-bytes'");
 }
 
 TEST(compiling_can_be_cancelled) {

@@ -19,8 +19,8 @@ public enum Limit
     IncludeDepth,
     NameBytes,
     LineBytes,
-    /// <summary>Decompressed size of a file that is read whole.</summary>
-    TextBytes,
+    /// <summary>Memory for a P system, formula or ARFF header while it is read.</summary>
+    ParseBytes,
     /// <summary>Memory that the rows of a KNN table or model may take.</summary>
     TableBytes,
 }

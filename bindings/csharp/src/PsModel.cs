@@ -47,7 +47,7 @@ public sealed unsafe class PsModel : NativeObject
     public static PsModel Parse(
         Stream stream, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
-        long limit = (context ?? Context.Default).GetLimit(Limit.TextBytes);
+        long limit = (context ?? Context.Default).GetLimit(Limit.ParseBytes);
         var contents = new MemoryStream();
         var chunk = new byte[1 << 16];
         // Anything past the limit is enough for the library to refuse it.

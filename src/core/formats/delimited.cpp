@@ -3,7 +3,6 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
-#include <charconv>
 #include <limits>
 #include <map>
 #include <set>
@@ -16,12 +15,7 @@ constexpr size_t kSampleLines = 200;
 constexpr size_t kSampleBytes = 256 << 10;
 constexpr size_t kFewestSampleLines = 6;
 constexpr char kBlanks = ' ';
-constexpr std::string_view kMinusSign = "\xE2\x88\x92";
-constexpr std::string_view kNoBreakSpace = "\xC2\xA0";
 
-bool is_blank(char c) { return c == ' ' || c == '\t'; }
-char lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; }
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_number(std::string_view text) { return parse_real<double>(text, '.') || parse_real<double>(text, ','); }
 bool holds(std::string_view text, char c) { return text.find(c) != std::string_view::npos; }
 
@@ -85,47 +79,6 @@ size_t width_without_padding(const Fields& fields) {
 
 }  // namespace
 
-std::string_view trim_blanks(std::string_view text) {
-  for (size_t before = 0; before != text.size();) {
-    before = text.size();
-    while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-    while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-    if (text.starts_with(kNoBreakSpace)) text.remove_prefix(kNoBreakSpace.size());
-    if (text.ends_with(kNoBreakSpace)) text.remove_suffix(kNoBreakSpace.size());
-  }
-  return text;
-}
-
-bool equal_ignoring_case(std::string_view a, std::string_view b) { return std::ranges::equal(a, b, {}, lower, lower); }
-
-std::string lower_case(std::string_view text) {
-  std::string lowered(text);
-  std::ranges::transform(lowered, lowered.begin(), lower);
-  return lowered;
-}
-
-bool is_missing_marker(std::string_view field) {
-  return field.empty() || field == "?" || field == "NA" || field == "#N/A" || equal_ignoring_case(field, "n/a") ||
-         equal_ignoring_case(field, "null");
-}
-
-template <class Real>
-std::optional<Real> parse_real(std::string_view text, char decimal_mark) {
-  const bool negated = text.starts_with(kMinusSign);
-  if (negated || text.starts_with('+')) {
-    text.remove_prefix(negated ? kMinusSign.size() : 1);
-    if (text.starts_with('-')) return std::nullopt;
-  }
-  Real value = 0;
-  const char* const end = text.data() + text.size();
-  const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
-  const auto [stop, error] = fast_float::from_chars_advanced(end - text.size(), end, value, options);
-  if (error == std::errc::invalid_argument || stop != end) return std::nullopt;
-  return negated ? -value : value;
-}
-template std::optional<float> parse_real(std::string_view, char);
-template std::optional<double> parse_real(std::string_view, char);
-
 int64_t find_column(std::string_view wanted, std::span<const std::string> titles, int64_t columns,
                     std::string_view file) {
   for (const bool exactly : {true, false}) {
@@ -138,10 +91,7 @@ int64_t find_column(std::string_view wanted, std::span<const std::string> titles
       fail(GPUALGO_BAD_INPUT, "{}: {} columns are titled {}; choose one by its number", file, count, excerpt(wanted));
     }
   }
-  int64_t number = 0;
-  const char* const end = wanted.data() + wanted.size();
-  if (std::from_chars(end - wanted.size(), end, number).ptr == end && number >= 1 && number <= columns)
-    return number - 1;
+  if (const int64_t number = parse_integer(wanted).value_or(0); number >= 1 && number <= columns) return number - 1;
   constexpr size_t kTitlesShown = 12;
   std::string choices;
   for (const std::string& title : titles.first(std::min(titles.size(), kTitlesShown))) choices += excerpt(title) + ", ";

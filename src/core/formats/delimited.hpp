@@ -13,20 +13,9 @@
 #include <vector>
 
 #include "core/input.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo {
-
-std::string_view trim_blanks(std::string_view text);
-// These two know only ASCII's letters.
-bool equal_ignoring_case(std::string_view a, std::string_view b);
-std::string lower_case(std::string_view text);
-
-// Empty, "?", "NA", "N/A", "#N/A" or "null".
-bool is_missing_marker(std::string_view field);
-
-// The nearest Real (float or double), or nothing unless all of `text` is a number. "nan" and "inf" are numbers.
-template <class Real>
-std::optional<Real> parse_real(std::string_view text, char decimal_mark = '.');
 
 // The index of the column with this title, in any letter case, or else with this number counted from 1.
 // `titles` may be empty. Fails with the choices, naming `file`.

@@ -1,8 +1,7 @@
 // Weka's ARFF: dense and sparse rows of numeric, nominal and string attributes.
 #include <algorithm>
-#include <charconv>
 
-#include "core/formats/delimited.hpp"
+#include "core/text.hpp"
 #include "knn/formats/table_builder.hpp"
 
 namespace gpualgo::knn {
@@ -85,18 +84,30 @@ struct Header {
   std::vector<Column> columns;
   std::vector<Dictionary> declared;
   std::vector<std::pair<int64_t, int64_t>> dates;  // Their columns and lines.
+  int64_t bytes = 0;
 };
+
+// What each takes beyond its text, in the header and in the table that is planned from it.
+constexpr int64_t kBytesPerAttribute = 512;
+constexpr int64_t kBytesPerDeclaredValue = 256;
+constexpr int64_t kBytesPerLine = 8;  // So that empty lines cannot go on for long.
+
+void hold(const Job& job, Header& header, int64_t bytes, const Place& place) {
+  job.require_within(GPUALGO_LIMIT_PARSE_BYTES, header.bytes += bytes, place);
+}
 
 void read_attribute(const Job& job, Scanner& line, Header& header) {
   Column& column = header.columns.emplace_back(Column{std::string(line.token().text)});
   Dictionary& declared = header.declared.emplace_back();
   if (column.title.empty()) line.expected("the attribute's name");
   require_name(job, column.title, line.place());
+  hold(job, header, kBytesPerAttribute, line.place());
   if (line.take('{')) {
     while (!line.take('}')) {
       const Token value = line.token(true);
       if (value.text.empty() && !value.quoted) line.expected("a nominal value or '}'");
       declared.add(job, value.text, line.place());
+      hold(job, header, kBytesPerDeclaredValue + 2 * std::ssize(value.text), line.place());
       line.take(',');
     }
     column.nominal = true;
@@ -117,9 +128,8 @@ void read_attribute(const Job& job, Scanner& line, Header& header) {
 Header read_header(const Job& job, LineReader& lines) {
   Header header;
   std::string unescaped;
-  int64_t bytes = 0;
   while (const std::optional<std::string_view> text = lines.next()) {
-    job.require_within(GPUALGO_LIMIT_TEXT_BYTES, bytes += std::ssize(*text), lines.place());
+    hold(job, header, std::ssize(*text) + kBytesPerLine, lines.place());
     Scanner line(*text, lines.place(), unescaped);
     if (line.at_end()) continue;
     const std::string_view keyword = line.token().text;
@@ -207,10 +217,8 @@ class ArffRecord {
     for (int64_t previous = -1; !line.take('}');) {
       const std::string_view digits = line.token().text;
       if (digits.empty()) line.expected("an attribute's index or '}'");
-      int64_t index = -1;
-      const char* const end = digits.data() + digits.size();
-      if (std::from_chars(end - digits.size(), end, index).ptr != end || index <= previous ||
-          index >= std::ssize(fields_)) {
+      const int64_t index = parse_integer(digits).value_or(-1);
+      if (index <= previous || index >= std::ssize(fields_)) {
         fail_at(place_, GPUALGO_BAD_INPUT, "the index {} is out of place; indices must rise within 0..{}",
                 excerpt(digits), fields_.size() - 1);
       }

@@ -31,7 +31,6 @@ struct CsvRecord {
 
 // "$1,200.50", "15 %" or "(3)": read as names, such values would quietly lose their sizes.
 bool is_formatted_number(std::string_view text) {
-  const auto is_digit = [](char c) { return c >= '0' && c <= '9'; };
   std::string bare(text);
   for (const std::string_view mark :
        {"$", "%", ",", ".", "'", " ", "(", ")", "\u20AC", "\u00A3", "\u00A5", "\u00A0", "\u202F"}) {

@@ -5,7 +5,7 @@
 #include <map>
 #include <numeric>
 
-#include "core/formats/delimited.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo::knn {
 namespace {

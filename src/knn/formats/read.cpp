@@ -2,9 +2,9 @@
 
 #include <cmath>
 
-#include "core/formats/delimited.hpp"
 #include "core/formats/npy.hpp"
 #include "core/ranks.hpp"
+#include "core/text.hpp"
 #include "knn/transform.hpp"
 
 namespace gpualgo::knn {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/formats/delimited.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo::knn {
 namespace {

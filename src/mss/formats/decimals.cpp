@@ -7,8 +7,8 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
-#include "core/formats/delimited.hpp"
 #include "core/host_buffer.hpp"
+#include "core/text.hpp"
 #include "mss/summary.hpp"
 
 namespace gpualgo::mss {
@@ -25,7 +25,7 @@ bool take(std::string_view& text, std::string_view prefix) {
   return true;
 }
 
-bool starts_with_digit(std::string_view text) { return !text.empty() && text[0] >= '0' && text[0] <= '9'; }
+bool starts_with_digit(std::string_view text) { return !text.empty() && is_digit(text[0]); }
 
 uint64_t magnitude_of(int64_t value) { return value < 0 ? 0 - static_cast<uint64_t>(value) : value; }
 
@@ -56,7 +56,7 @@ int places_of(double scale) {
 
 std::optional<Decimal> parse_decimal(std::string_view text, char decimal_mark) {
   if (text.size() > 2 && text.front() == '"' && text.back() == '"') text = text.substr(1, text.size() - 2);
-  const bool negative = take(text, "-") || take(text, "\u2212");
+  const bool negative = take(text, "-") || take(text, kMinusSign);
   if (!negative) take(text, "+");
   const uint64_t most = static_cast<uint64_t>(kInt64Max) + (negative ? 1 : 0);
   Decimal number;

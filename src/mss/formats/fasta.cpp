@@ -15,7 +15,7 @@ constexpr int64_t kBatchRecords = 1 << 16;
 // Pages that are never touched cost nothing, and room for a whole chromosome saves copying it as it grows.
 constexpr int64_t kMostReservedUnseen = 256 << 20;
 
-bool is_blank(uint8_t byte) { return byte == ' ' || byte == '\t' || byte == '\f' || byte == '\v'; }
+bool is_space(uint8_t byte) { return byte == ' ' || byte == '\t' || byte == '\f' || byte == '\v'; }
 bool is_line_end(uint8_t byte) { return byte == '\n' || byte == '\r'; }
 
 }  // namespace
@@ -68,9 +68,9 @@ void FastaReader::skip_line_end() {
 void FastaReader::read_header() {
   has_header_ = true;
   ++at_;
-  while (has_byte() && is_blank(chunk_[at_])) ++at_;
+  while (has_byte() && is_space(chunk_[at_])) ++at_;
   const Place start = place();
-  for (int64_t length = 1; has_byte() && !is_blank(chunk_[at_]) && !is_line_end(chunk_[at_]); ++length) {
+  for (int64_t length = 1; has_byte() && !is_space(chunk_[at_]) && !is_line_end(chunk_[at_]); ++length) {
     if (chunk_[at_] == 0) fail_at(place(), GPUALGO_BAD_INPUT, "the name holds a NUL byte");
     input_.job().require_within(GPUALGO_LIMIT_NAME_BYTES, length, start);
     names_ += static_cast<char>(chunk_[at_++]);
@@ -100,7 +100,7 @@ void FastaReader::read_letters() {
     if (is_line_end(byte)) {
       skip_line_end();
       letters_before_line = letter_count_;
-    } else if (is_blank(byte)) {
+    } else if (is_space(byte)) {
       ++at_;
     } else if (byte == '>' && letter_count_ == letters_before_line) {
       return;

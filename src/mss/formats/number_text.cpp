@@ -12,8 +12,6 @@ namespace {
 
 enum class Kind : uint8_t { word, blank, separator, line_end };
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
 // Spreadsheets write errors such as #N/A and #DIV/0! where a value should be.
 constexpr size_t kLongestError = 10;
 bool starts_comment(std::string_view word) {

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/formats/delimited.hpp"
+#include "core/text.hpp"
 #include "mss/formats/decimals.hpp"
 #include "mss/formats/fasta.hpp"
 #include "mss/scoring.hpp"
@@ -15,11 +15,6 @@ namespace gpualgo::mss {
 namespace {
 
 constexpr std::string_view kPadding = " \t,;:=|\"'";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
-  return text.substr(0, text.find_last_not_of(kPadding) + 1);
-}
 
 struct Entry {
   std::string letters;  // None for the default.
@@ -53,10 +48,10 @@ class ScoreReader {
 
  private:
   void read_line(std::string_view line) {
-    const std::string_view text = trimmed(line.substr(0, line.find('#')));
+    const std::string_view text = trim(line.substr(0, line.find('#')), kPadding);
     if (text.empty()) return;
     const std::string_view letters = text.substr(0, text.find_first_of(kPadding));
-    const std::string_view score = trimmed(text.substr(letters.size()));
+    const std::string_view score = trim(text.substr(letters.size()), kPadding);
     const char mark = score.find(',') != score.npos ? ',' : '.';
     const std::string_view second_word = score.substr(0, score.find_first_of(kPadding));
     const bool is_title = letters.size() > 1 && second_word.find_first_of("0123456789") == second_word.npos;

@@ -34,14 +34,14 @@ auto meaning(const Rule& rule) {
                   rule.second_product);
 }
 
-size_t hash_of(const Rule& rule) {
+uint32_t hash_of(const Rule& rule) {
   uint64_t hash = 0;
   const auto mix = [&hash](auto... fields) {
     ((hash = (hash ^ (hash >> 29) ^ static_cast<uint64_t>(fields)) * 0x9E3779B97F4A7C15), ...);
   };
   std::apply(mix, meaning(rule));
   for (const Term& term : rule.products) mix(term.object, term.count);
-  return hash ^ (hash >> 32);
+  return static_cast<uint32_t>(hash >> 32);
 }
 
 }  // namespace
@@ -62,10 +62,14 @@ void add_by_label(Model& model, std::map<LabelId, Multiset> terms, const Sources
     if (found == terms.end()) continue;
     placed += std::ssize(found->second);
     sources.require_within(GPUALGO_LIMIT_LOOP_ROUNDS, placed, at);
-    sources.job().poll();
+    sources.poll(at, placed * int64_t{sizeof(Term)});
     membrane.objects.insert(membrane.objects.end(), found->second.begin(), found->second.end());
     normalize_at(membrane.objects, model.objects, sources, at);
   }
+}
+
+int64_t bytes_of_structure(const Model& model) {
+  return model.objects.bytes() + model.labels.bytes() + std::ssize(model.membranes) * int64_t{sizeof(InitialMembrane)};
 }
 
 Rule classify(WrittenRule written, const Sources& sources, Offset at) {
@@ -99,24 +103,14 @@ Rule classify(WrittenRule written, const Sources& sources, Offset at) {
   return rule;
 }
 
-uint32_t& RuleList::slot_of(const Rule& rule) {
-  for (size_t index = hash_of(rule);; ++index) {
-    uint32_t& slot = slots_[index & (slots_.size() - 1)];
-    if (slot == 0) return slot;
-    const Rule& other = rules_[slot - 1];
-    if (meaning(other) == meaning(rule) && other.products == rule.products) return slot;
-  }
-}
-
 void RuleList::add(Rule rule) {
-  if (2 * rules_.size() >= slots_.size()) {
-    slots_.assign(std::max<size_t>(64, 4 * slots_.size()), 0);
-    for (uint32_t i = 0; i < rules_.size(); ++i) slot_of(rules_[i]) = i + 1;
-  }
-  uint32_t& slot = slot_of(rule);
-  if (slot != 0) return;
-  rules_.push_back(std::move(rule));
-  slot = static_cast<uint32_t>(rules_.size());
+  const uint32_t hash = hash_of(rule);
+  const auto repeats = [&](int32_t id) {
+    return meaning(rules_[id]) == meaning(rule) && rules_[id].products == rule.products;
+  };
+  if (ids_.find(hash, repeats)) return;
+  product_bytes_ += heap_bytes(rule.products);
+  ids_.add(hash, static_cast<int32_t>(rules_.size()), [&] { rules_.push_back(std::move(rule)); });
 }
 
 }  // namespace gpualgo::ps

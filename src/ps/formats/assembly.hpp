@@ -17,6 +17,9 @@ void normalize_at(Multiset& terms, const Names& objects, const Sources& sources,
 // Adds each list of terms to every membrane with its label. Each term placed counts as a loop round.
 void add_by_label(Model& model, std::map<LabelId, Multiset> terms, const Sources& sources, Offset at);
 
+// The memory of a model's names and membranes, without their objects.
+int64_t bytes_of_structure(const Model& model);
+
 struct WrittenMembrane {
   Charge charge = Charge::neutral;
   std::optional<LabelId> label;
@@ -42,12 +45,12 @@ class RuleList {
   explicit RuleList(std::vector<Rule>& rules) : rules_(rules) {}
 
   void add(Rule rule);
+  int64_t bytes() const { return ids_.bytes() + std::ssize(rules_) * int64_t{sizeof(Rule)} + product_bytes_; }
 
  private:
-  uint32_t& slot_of(const Rule& rule);
-
   std::vector<Rule>& rules_;
-  std::vector<uint32_t> slots_;  // Open addressing; a rule's position plus one, or 0.
+  IdTable ids_;
+  int64_t product_bytes_ = 0;
 };
 
 }  // namespace gpualgo::ps

@@ -123,7 +123,9 @@ class BinaryReader {
       if (term.object != kNoObject) terms.push_back(term);
     }
     terms_ += terms.size();
-    job_.require_memory(static_cast<int64_t>(terms_ * sizeof(Term)), "the model");
+    const size_t held = bytes_.size() + 2 * terms_ * sizeof(Term);  // Their lists grow by doubling.
+    require_within(GPUALGO_LIMIT_PARSE_BYTES, held);
+    job_.require_memory(static_cast<int64_t>(held), "reading the model");
   }
 
   void read_initial_multiset() {

@@ -1,12 +1,13 @@
 // DIMACS CNF, with the liberties that benchmark collections take.
 #include <algorithm>
-#include <charconv>
 
-#include "ps/formats/sources.hpp"
+#include "core/text.hpp"
 #include "ps/problems/formula.hpp"
 
 namespace gpualgo::ps {
 namespace {
+
+constexpr int64_t kBytesPerLine = 8;  // So that empty lines cannot go on for long.
 
 class DimacsReader {
  public:
@@ -38,13 +39,20 @@ class DimacsReader {
     word_ = {begin, std::find_if(begin, line_.end(), is_space)};
   }
 
+  // The list of literals is held twice while it grows.
+  void require_room() const {
+    const int64_t bytes = input_.position() + kBytesPerLine * lines_.place().line +
+                          2 * std::ssize(formula_.literals) * int64_t{sizeof(int32_t)};
+    input_.job().require_within(GPUALGO_LIMIT_PARSE_BYTES, bytes, lines_.place());
+  }
+
   bool at_comment() const { return word_[0] == 'c' || word_[0] == 'C'; }
   bool inside_clause() const { return !formula_.literals.empty() && formula_.literals.back() != 0; }
 
   // Stops at the first word of a line that is neither empty nor a comment.
   bool next_line() {
     while (const auto line = lines_.next()) {
-      input_.job().require_within(GPUALGO_LIMIT_TEXT_BYTES, input_.position(), lines_.place());
+      require_room();
       line_ = *line;
       word_ = line_.substr(0, 0);
       next_word();
@@ -54,13 +62,11 @@ class DimacsReader {
   }
 
   int64_t number(std::string_view what, int64_t lowest, int64_t highest) const {
-    const std::string_view digits = word_.substr(word_.starts_with('+') && !word_.starts_with("+-") ? 1 : 0);
-    int64_t value = 0;
-    const auto [end, error] = std::from_chars(digits.begin(), digits.end(), value);
-    if (error != std::errc() || end != digits.end() || value < lowest || value > highest) {
+    const std::optional<int64_t> value = parse_integer(word_);
+    if (!value || *value < lowest || *value > highest) {
       reject("expected {}, found {}", what, word_.empty() ? "the end of the line" : excerpt(word_));
     }
-    return value;
+    return *value;
   }
 
   void read_header() {
@@ -81,6 +87,7 @@ class DimacsReader {
   }
 
   void add_literal() {
+    if (formula_.literals.size() == formula_.literals.capacity()) require_room();
     const auto literal = static_cast<int32_t>(number("a literal or 0", -INT32_MAX, INT32_MAX));
     if (formula_.clauses == declared_clauses_) reject("more clauses than the header's {}", declared_clauses_);
     if (std::abs(literal) > formula_.variables) {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/arithmetic.hpp"
-#include "ps/formats/sources.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo::ps {
 namespace {

@@ -6,7 +6,7 @@ namespace gpualgo::ps {
 
 const Source& Sources::add(std::string name, std::string text) {
   const int64_t start = next_start_;
-  job_.require_within(GPUALGO_LIMIT_TEXT_BYTES, start + std::ssize(text), {name});
+  job_.require_within(GPUALGO_LIMIT_PARSE_BYTES, held() + std::ssize(text), {name});
   if (start + std::ssize(text) >= INT32_MAX) {
     fail_at({name}, GPUALGO_UNSUPPORTED, "a model's text cannot be longer than 2 GiB");
   }
@@ -15,6 +15,13 @@ const Source& Sources::add(std::string name, std::string text) {
   next_start_ += std::ssize(text) + (entries_.empty() ? 1 : kGap);
   entries_.push_back({{std::move(name), std::move(text), static_cast<uint32_t>(start)}, {}});
   return entries_.back().source;
+}
+
+void Sources::poll(Offset offset, int64_t more) const {
+  job_.poll();
+  const int64_t bytes = held() + more;
+  require_within(GPUALGO_LIMIT_PARSE_BYTES, bytes, offset);
+  job_.require_memory(bytes, "reading the model");
 }
 
 Place Sources::place(Offset offset) const {
@@ -34,14 +41,6 @@ Place Sources::place(Offset offset) const {
     }
   }
   return {source.name, cursor.line, cursor.column};
-}
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& letter : lower) {
-    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-  }
-  return lower;
 }
 
 }  // namespace gpualgo::ps

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <string>
 #include <string_view>
 
-#include "core/job.hpp"
+#include "core/input.hpp"
+#include "core/text.hpp"
 
 namespace gpualgo::ps {
 
@@ -25,8 +27,14 @@ class Sources {
   explicit Sources(const Job& job) : job_(job) {}
 
   const Job& job() const { return job_; }
-  // The result stays where it is. All texts together stay within GPUALGO_LIMIT_TEXT_BYTES.
+  // The result stays where it is.
   const Source& add(std::string name, std::string text);
+  const Source& add(Input& input, std::string name) { return add(std::move(name), input.read_rest(held())); }
+
+  // From now on, `measure` gives the bytes of all that has been built from the texts.
+  void watch(std::function<int64_t()> measure) { measure_ = std::move(measure); }
+  // Throws if the call is cancelled, or if the texts, what is built from them and `more` bytes pass a limit.
+  void poll(Offset offset, int64_t more = 0) const;
 
   // Places asked for in rising order within a text cost one pass over it in all.
   Place place(Offset offset) const;
@@ -51,12 +59,12 @@ class Sources {
     mutable Cursor cursor;
   };
 
+  int64_t held() const { return next_start_ + (measure_ ? measure_() : 0); }
+
   const Job& job_;
+  std::function<int64_t()> measure_;
   std::deque<Entry> entries_;
   int64_t next_start_ = 0;
 };
-
-// ASCII letters only, whatever the locale.
-std::string lower_case(std::string_view text);
 
 }  // namespace gpualgo::ps

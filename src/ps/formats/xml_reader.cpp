@@ -1,7 +1,6 @@
 // pLinguaCore's XML: the layout it writes (cell_like_psystem) and the older one it reads (active_membrane_psystem).
 // Anything unknown is an error, since skipping it could drop a rule or an object.
 #include <algorithm>
-#include <charconv>
 #include <initializer_list>
 #include <map>
 #include <new>
@@ -19,14 +18,23 @@ using Words = std::initializer_list<std::string_view>;
 bool among(Words words, std::string_view word) { return std::ranges::find(words, word) != words.end(); }
 bool is(Node node, std::string_view name) { return node.name() == name; }
 
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  return text.substr(0, text.find_last_not_of(' ') + 1);
+// pugixml's copy of the text, its elements and runs of text, and its attributes.
+int64_t document_bytes(std::string_view text) {
+  constexpr int64_t kBytesPerNode = 64;
+  constexpr int64_t kBytesPerAttribute = 40;
+  int64_t nodes = 0;
+  char previous = 0;
+  for (const char byte : text) {
+    if (static_cast<unsigned char>(byte) <= ' ') continue;
+    nodes += (previous == '<' && byte != '/') || (previous == '>' && byte != '<') ? 1 : 0;
+    previous = byte;
+  }
+  return std::ssize(text) + kBytesPerNode * nodes + kBytesPerAttribute * std::ranges::count(text, '=');
 }
 
 class XmlReader {
  public:
-  explicit XmlReader(Input& input) : sources_(input.job()), source_(sources_.add(input.name(), input.read_rest())) {}
+  explicit XmlReader(Input& input) : sources_(input.job()), source_(sources_.add(input, input.name())) {}
 
   Model read() {
     const Node root = parse();
@@ -54,6 +62,10 @@ class XmlReader {
 
  private:
   Node parse() {
+    sources_.watch([this, document = document_bytes(source_.text)] {
+      return document + bytes_of_structure(model_) + rules_.bytes() + term_bytes_;
+    });
+    sources_.poll(source_.offset(0));
     const pugi::xml_parse_result result =
         document_.load_buffer(source_.text.data(), source_.text.size(), pugi::parse_default | pugi::parse_doctype);
     if (result.status == pugi::status_out_of_memory) throw std::bad_alloc();
@@ -94,7 +106,7 @@ class XmlReader {
   }
 
   void allow(Node node, Words attributes, Words children) const {
-    sources_.job().poll();
+    if (++elements_ % 1024 == 0) sources_.poll(at(node));
     for (const pugi::xml_attribute attribute : node.attributes()) {
       const std::string_view name = attribute.name();
       if (name == "priority" || name == "ratio") {
@@ -125,18 +137,15 @@ class XmlReader {
   int64_t integer(Node node, const char* name, int64_t absent) const {
     const pugi::xml_attribute attribute = node.attribute(name);
     if (!attribute) return absent;
-    std::string_view text = trimmed(attribute.value());
-    if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-    int64_t value = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-    if (error != std::errc() || end != text.end()) {
+    const std::optional<int64_t> value = parse_integer(trim(attribute.value(), " "));
+    if (!value) {
       sources_.reject(at(node), "the {} {} is not a whole number of 64 bits", name, excerpt(attribute.value()));
     }
-    return value;
+    return *value;
   }
 
   Charge charge(Node node) const {
-    const std::string_view text = trimmed(node.attribute("charge").value());
+    const std::string_view text = trim(node.attribute("charge").value(), " ");
     const int64_t sign = text == "+" ? 1 : text == "-" ? -1 : integer(node, "charge", 0);
     return sign > 0 ? Charge::plus : sign < 0 ? Charge::minus : Charge::neutral;
   }
@@ -165,6 +174,7 @@ class XmlReader {
     for (const Node object : multiset) {
       allow(object, {"name", "multiplicity"}, {});
       add_term(terms, object, "name");
+      if (model_.rules.empty()) term_bytes_ += 2 * sizeof(Term);  // The list of rules counts its own.
     }
   }
 
@@ -232,7 +242,7 @@ class XmlReader {
     allow(left, {}, {"multiset", "outer_membrane"});
     allow(right, {}, {"multiset", "outer_membrane", "second_outer_membrane"});
     const Node second = optional_child(right, "second_outer_membrane");
-    const std::string dissolves = lower_case(trimmed(node.attribute("dissolves").as_string("false")));
+    const std::string dissolves = lower_case(trim(node.attribute("dissolves").as_string("false"), " "));
     if (dissolves != "true" && dissolves != "false") {
       sources_.reject(at(node), "dissolves is {}: expected true or false", excerpt(dissolves));
     }
@@ -294,6 +304,8 @@ class XmlReader {
   pugi::xml_document document_;
   Model model_;
   RuleList rules_{model_.rules};
+  mutable int64_t elements_ = 0;
+  int64_t term_bytes_ = 0;
 };
 
 }  // namespace

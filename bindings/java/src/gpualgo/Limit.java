@@ -14,8 +14,8 @@ public enum Limit {
   NAME_BYTES,
   /** Length of one line. */
   LINE_BYTES,
-  /** Decompressed size of a file that is read whole. */
-  TEXT_BYTES,
+  /** Memory for a P system, formula or ARFF header while it is read. */
+  PARSE_BYTES,
   /** Memory that the rows of a KNN table or model may take. */
   TABLE_BYTES
 }

@@ -54,7 +54,7 @@ public final class PsModel extends NativeObject {
 
   public static PsModel parse(Context context, InputStream stream, PsLoadOptions options) throws IOException {
     // One byte past the limit is enough for the library to refuse it.
-    long most = Math.min(context.limit(Limit.TEXT_BYTES), Integer.MAX_VALUE - 1) + 1;
+    long most = Math.min(context.limit(Limit.PARSE_BYTES), Integer.MAX_VALUE - 1) + 1;
     return parse(context, stream.readNBytes((int) most), options);
   }
 

@@ -19,6 +19,11 @@ void Evaluator::spend(int64_t operations, Offset at) {
   if (operations_ < next_poll_) return;
   next_poll_ = operations_ + (1 << 16);
   sources_.job().report("compiling", operations_ / kOperationsPerRound, 0);
+  sources_.poll(at);
+}
+
+int64_t Evaluator::bytes() const {
+  return static_cast<int64_t>(variables_.size() * sizeof(Variable) + shadowed_.capacity() * sizeof(shadowed_[0]));
 }
 
 // ---- Expressions ----

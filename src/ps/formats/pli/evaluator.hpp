@@ -33,6 +33,8 @@ class Evaluator {
   static constexpr int64_t kOperationsPerRound = 16;
   void spend(int64_t operations, Offset at);
 
+  int64_t bytes() const;
+
  private:
   // A variable's value in the innermost call that has set it. Those of outer calls wait in `shadowed_`.
   struct Local {

@@ -12,10 +12,18 @@ namespace gpualgo::ps {
 namespace pli {
 namespace {
 
+constexpr int64_t kBytesPerTerm = 2 * sizeof(Term);  // Their lists grow by doubling.
+
 class Interpreter {
  public:
   Interpreter(Program& program, const Sources& sources)
       : program_(program), sources_(sources), evaluator_(program, sources) {}
+
+  int64_t bytes() const {
+    constexpr int64_t kBytesPerEntry = 96;
+    return program_.bytes() + evaluator_.bytes() + bytes_of_structure(model_) + rules_.bytes() + term_bytes_ +
+           std::ssize(first_with_label_) * kBytesPerEntry / 2 + std::ssize(label_objects_) * kBytesPerEntry;
+  }
 
   Model run(const std::vector<Assignment>& definitions, Offset end) {
     for (const Assignment& definition : definitions) evaluator_.define(definition);
@@ -63,7 +71,9 @@ class Interpreter {
       const auto add_one = [&] {
         const int64_t count = evaluator_.count(term.count);
         const std::string_view name = evaluator_.text_of(term.object);
-        if (count > 0) terms.push_back({intern(objects, name, term.object.at), count});
+        if (count == 0) return;
+        terms.push_back({intern(objects, name, term.object.at), count});
+        term_bytes_ += kBytesPerTerm;
       };
       evaluator_.repeat(term.ranges, std::cref(add_one));
     }
@@ -112,7 +122,7 @@ class Interpreter {
 
   [[gnu::noinline]] void perform(const LabelObjects& given, Offset) {
     Multiset& terms = label_objects_[label(given.label)];
-    if (given.replaces) terms.clear();
+    if (given.replaces) term_bytes_ -= kBytesPerTerm * std::ssize(std::exchange(terms, {}));
     append(terms, given.objects, model_.objects);
   }
 
@@ -124,6 +134,7 @@ class Interpreter {
 
   [[gnu::noinline]] void perform(const RuleSyntax& syntax, Offset at) {
     const uint32_t first = syntax.membranes.begin;
+    const int64_t held_before = term_bytes_;
     WrittenRule written{.left_outside = multiset(syntax.left_outside, model_.objects, at),
                         .left = membrane(first, at),
                         .right_outside = multiset(syntax.right_outside, model_.objects, at),
@@ -140,6 +151,7 @@ class Interpreter {
       if (rule.product != kNoObject) rule.products = {{std::exchange(rule.product, kNoObject), 1}};
     }
     rules_.add(std::move(rule));
+    term_bytes_ = held_before;  // The list of rules counts its own.
     sources_.require_within(GPUALGO_LIMIT_RULES, std::ssize(model_.rules), at);
   }
 
@@ -147,6 +159,7 @@ class Interpreter {
   const Sources& sources_;
   Evaluator evaluator_;
   int64_t depth_ = 0;
+  int64_t term_bytes_ = 0;
   Model model_;
   RuleList rules_{model_.rules};
   std::unordered_map<LabelId, int32_t> first_with_label_;
@@ -159,8 +172,9 @@ class Interpreter {
 Model read_plingua(Input& input, const ReadOptions& options) {
   input.begin_text();
   Sources sources(input.job());
-  const Source& main = sources.add(input.name(), input.read_rest());
+  const Source& main = sources.add(input, input.name());
   pli::Program program{.dialect = pli::dialect_of(main.text)};
+  sources.watch([&] { return program.bytes(); });
   pli::Lexer lexer(sources, main, program.dialect, options.includes);
   pli::parse_program(lexer, program);
   std::vector<pli::Assignment> definitions;
@@ -169,13 +183,16 @@ Model read_plingua(Input& input, const ReadOptions& options) {
                     /*includes=*/false);
     definitions = pli::parse_definitions(host, program);
   }
-  return pli::Interpreter(program, sources).run(definitions, main.offset(main.text.size()));
+  pli::Interpreter interpreter(program, sources);
+  sources.watch([&] { return interpreter.bytes(); });
+  return interpreter.run(definitions, main.offset(main.text.size()));
 }
 
 Multiset read_plingua_multiset(const Job& job, std::string_view text, Names& objects) {
   Sources sources(job);
   const Source& source = sources.add("<input>", std::string(text));
   pli::Program program;
+  sources.watch([&] { return program.bytes(); });
   pli::Lexer lexer(sources, source, program.dialect, /*includes=*/false);
   const pli::Terms terms = pli::parse_multiset(lexer, program);
   return pli::Interpreter(program, sources).multiset(terms, objects, source.offset(0));

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "core/input.hpp"
-
 namespace gpualgo::ps::pli {
 namespace {
 
@@ -14,7 +12,6 @@ constexpr size_t kNowhere = std::string_view::npos;
 constexpr std::array<std::string_view, 14> kLongSymbols{"<-->", "-->", "<->", "->", "<=", "=<", "<>",
                                                         "!=",   "+=",  "//",  "::", ">=", "<<", "=="};
 
-bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 bool is_letter(char byte) { return ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z') || byte == '_'; }
 bool is_word_byte(char byte) { return is_letter(byte) || is_digit(byte); }
 
@@ -45,7 +42,7 @@ Dialect dialect_of(std::string_view text) {
       at = std::min(text.find("*/", at + 2), text.size()) + 1;
     } else if (rest.starts_with("//")) {
       at = std::min(text.find_first_of("\r\n", at), text.size());
-    } else if (lower_case(rest.substr(0, kInclude.size())) == kInclude) {
+    } else if (rest[0] == '@' && equal_ignoring_case(rest.substr(0, kInclude.size()), kInclude)) {
       const size_t next = rest.find_first_not_of(kSpace, kInclude.size());
       if (next != kNowhere && rest[next] == '"') return Dialect::version5;
     }
@@ -64,16 +61,14 @@ Token Lexer::take() {
     include(token_.at);
   }
   if (++tokens_ % 4096 == 0) {
-    constexpr int64_t kSyntaxBytesPerToken = 24;
-    sources_.job().poll();
+    sources_.poll(token_.at);
     sources_.require_within(GPUALGO_LIMIT_LOOP_ROUNDS, tokens_ / 2, token_.at);  // Reading is work too.
-    sources_.job().require_memory(tokens_ * kSyntaxBytesPerToken, "the program's syntax");
   }
   return taken;
 }
 
 bool Lexer::at_word(std::string_view word) const {
-  return token_.text.size() == word.size() && lower_case(token_.text) == word;
+  return token_.text.size() == word.size() && equal_ignoring_case(token_.text, word);
 }
 
 void Lexer::expect(std::string_view symbol) {
@@ -187,7 +182,7 @@ void Lexer::open(const std::filesystem::path& name, Offset at) {
   }
   Input input = Input::open(sources_.job(), identity);
   input.begin_text();
-  files_.push_back({&sources_.add(path, input.read_rest()), 0, std::move(identity)});
+  files_.push_back({&sources_.add(input, path), 0, std::move(identity)});
 }
 
 }  // namespace gpualgo::ps::pli

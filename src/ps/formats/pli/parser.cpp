@@ -69,8 +69,13 @@ class Parser {
     lexer_.expect(">");
   }
 
+  Statement begin_statement() {
+    ++program_.statements;
+    return {.at = lexer_.peek().at};
+  }
+
   Statement global() {
-    Statement statement{.at = lexer_.peek().at};
+    Statement statement = begin_statement();
     lexer_.accept_word("let");
     statement.action = assignment(phrases_.name("a module or a global assignment"));
     if (lexer_.at(":") && !lexer_.version5()) {
@@ -94,6 +99,7 @@ class Parser {
     if (lexer_.accept("(") && !lexer_.accept(")")) {
       do {
         defined.parameters.push_back(phrases_.symbol("a parameter"));
+        ++program_.parameters;
       } while (lexer_.accept(","));
       lexer_.expect(")");
     }
@@ -114,7 +120,7 @@ class Parser {
     Block result;
     while (!lexer_.accept("}")) {
       if (lexer_.accept(";")) continue;
-      Statement& statement = result.statements.emplace_back(Statement{.at = lexer_.peek().at});
+      Statement& statement = result.statements.emplace_back(begin_statement());
       if (!lexer_.accept("{")) {
         simple_statement(statement);
         continue;

@@ -30,6 +30,7 @@ class Pool {
   void push(Item item) { items_.push_back(std::move(item)); }
   uint32_t size() const { return static_cast<uint32_t>(items_.size()); }
   Slice<Item> since(uint32_t begin) const { return {begin, size()}; }
+  int64_t bytes() const { return size() * int64_t{sizeof(Item) + sizeof(Item) / 16}; }
   Item& operator[](uint32_t index) { return items_[index]; }
   const Item& operator[](uint32_t index) const { return items_[index]; }
 
@@ -148,6 +149,16 @@ struct Program {
   Pool<MembraneSyntax> membranes;
   std::vector<Statement> globals;
   std::map<Symbol, Module> modules;
+  int64_t statements = 0;
+  int64_t parameters = 0;
+
+  int64_t bytes() const {
+    constexpr int64_t kBytesPerModule = 2 * sizeof(Module);
+    constexpr int64_t kBytesPerStatement = 3 * sizeof(Statement) / 2;  // Their lists grow by doubling.
+    return symbols.bytes() + code.bytes() + constants.bytes() + ranges.bytes() + terms.bytes() + membranes.bytes() +
+           std::ssize(modules) * kBytesPerModule + statements * kBytesPerStatement +
+           parameters * 3 * int64_t{sizeof(Symbol)};
+  }
 };
 
 }  // namespace gpualgo::ps::pli

@@ -1,9 +1,8 @@
 // A model as a P-Lingua program with no variables, in pLinguaCore's dialect.
 #include <algorithm>
-#include <charconv>
 
+#include "core/text.hpp"
 #include "ps/formats/formats.hpp"
-#include "ps/formats/sources.hpp"
 
 namespace gpualgo::ps {
 namespace {
@@ -15,9 +14,7 @@ constexpr std::string_view kNameBytes = "0123456789_abcdefghijklmnopqrstuvwxyz";
 bool is_index_list(std::string_view text) {
   while (true) {
     const std::string_view item = text.substr(0, text.find(','));
-    int32_t index = 0;
-    std::from_chars(item.begin(), item.end(), index);
-    if (item != std::to_string(index)) return false;
+    if (item != std::to_string(static_cast<int32_t>(parse_integer(item).value_or(0)))) return false;
     if (item.size() == text.size()) return true;
     text.remove_prefix(item.size() + 1);
   }
@@ -26,8 +23,8 @@ bool is_index_list(std::string_view text) {
 bool is_object_name(std::string_view text) {
   const size_t brace = text.find('{');
   const std::string stem = lower_case(text.substr(0, brace));
-  if (stem.empty() || kDigits.find(stem[0]) != std::string_view::npos ||
-      stem.find_first_not_of(kNameBytes) != std::string::npos || stem == "def" || stem == "call" || stem == "let") {
+  if (stem.empty() || is_digit(stem[0]) || stem.find_first_not_of(kNameBytes) != std::string::npos || stem == "def" ||
+      stem == "call" || stem == "let") {
     return false;
   }
   return brace == std::string_view::npos ||
