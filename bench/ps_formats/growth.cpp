@@ -15,9 +15,20 @@ namespace {
 using bench::check;
 using Model = std::unique_ptr<ps_model_t, decltype(&ps_model_destroy)>;
 
+// The larger inputs are past the default limit.
+const gpualgo_context_t* unlimited() {
+  static const gpualgo_context_t* const kept = [] {
+    gpualgo_context_t* context = nullptr;
+    check(gpualgo_context_create(&context));
+    check(gpualgo_context_set_limit(context, GPUALGO_LIMIT_PARSE_BYTES, INT64_MAX));
+    return context;
+  }();
+  return kept;
+}
+
 Model parse(const std::string& bytes) {
   ps_model_t* model = nullptr;
-  check(ps_model_parse(nullptr, bytes.data(), std::ssize(bytes), nullptr, &model));
+  check(ps_model_parse(unlimited(), bytes.data(), std::ssize(bytes), nullptr, &model));
   return {model, ps_model_destroy};
 }
 
@@ -27,7 +38,7 @@ void read(const std::string& bytes) {
     return;
   }
   ps_formula_t* formula = nullptr;
-  check(ps_formula_parse(nullptr, bytes.data(), std::ssize(bytes), &formula));
+  check(ps_formula_parse(unlimited(), bytes.data(), std::ssize(bytes), &formula));
   ps_formula_destroy(formula);
 }
 

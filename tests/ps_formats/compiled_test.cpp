@@ -240,3 +240,15 @@ TEST(saving_follows_the_extension_and_a_refusal_keeps_the_old_file) {
   assert_ok(ps_model_save(nullptr, wide, folder.path("m.txt").c_str(), PS_FORMAT_XML));
   assert_text_equal(objects_of(load(folder.path("m.txt"))), "a*70000");
 }
+
+TEST(what_is_built_from_a_file_counts_towards_its_limit) {
+  const std::string loop = program("[a{i} --> a{i+1}]'1 : 1 <= i <= 20000;");
+  const Model model = parse(loop);
+  for (const std::string& bytes : {loop, serialize(model, PS_FORMAT_PLINGUA), serialize(model, PS_FORMAT_XML),
+                                   serialize(model, PS_FORMAT_BINARY)}) {
+    const int64_t little_more_than_the_file = std::ssize(bytes) + 100'000;
+    assert_fails(try_parse(bytes, limited(GPUALGO_LIMIT_PARSE_BYTES, little_more_than_the_file)),
+                 GPUALGO_LIMIT_EXCEEDED, "'parse-bytes'");
+    assert_ok(try_parse(bytes, limited(GPUALGO_LIMIT_PARSE_BYTES, 64 << 20)));
+  }
+}

@@ -95,3 +95,13 @@ TEST(wrong_arguments_to_formulas) {
   invalid(ps_formula_read_solutions(nullptr, formula, nullptr, 0, 0, nullptr), "system is NULL");
   ps_formula_destroy(nullptr);
 }
+
+TEST(a_formula_is_bounded_while_it_is_read) {
+  const std::string text = "p cnf 3 100000\n" + repeated("1 2 3 0\n", 100'000);
+  const auto try_within = [&](int64_t bytes) {
+    Formula formula;
+    return ps_formula_parse(limited(GPUALGO_LIMIT_PARSE_BYTES, bytes), text.data(), std::ssize(text), formula.out());
+  };
+  assert_fails(try_within(std::ssize(text)), GPUALGO_LIMIT_EXCEEDED, "'parse-bytes'");
+  assert_ok(try_within(16 << 20));
+}

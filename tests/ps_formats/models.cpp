@@ -13,6 +13,12 @@ std::string program5(std::string_view statements, std::string_view globals) {
   return program(statements, "@include \"membrane_division_model.pli\" " + std::string(globals));
 }
 
+Context limited(gpualgo_limit_t limit, int64_t value) {
+  Context context = make_context();
+  assert_ok(gpualgo_context_set_limit(context, limit, value));
+  return context;
+}
+
 gpualgo_status_t try_parse(std::string_view bytes, const gpualgo_context_t* context, const ps_load_options_t* options) {
   Model model;
   return ps_model_parse(context, bytes.data(), std::ssize(bytes), options, model.out());

@@ -18,6 +18,7 @@ std::string program(std::string_view statements, std::string_view globals = "");
 // The same in P-Lingua 5.
 std::string program5(std::string_view statements, std::string_view globals = "");
 
+Context limited(gpualgo_limit_t limit, int64_t value);
 gpualgo_status_t try_parse(std::string_view bytes, const gpualgo_context_t* context = nullptr,
                            const ps_load_options_t* options = nullptr);
 Model parse(std::string_view bytes, const ps_load_options_t* options = nullptr);

@@ -13,12 +13,6 @@ void check_statements(gpualgo_status_t status, const Cases& cases) {
   for (const auto& [statement, message] : cases) assert_fails(try_parse(program(statement)), status, message);
 }
 
-Context limited(gpualgo_limit_t limit, int64_t value) {
-  Context context = make_context();
-  assert_ok(gpualgo_context_set_limit(context, limit, value));
-  return context;
-}
-
 }  // namespace
 
 TEST(malformed_layout) {
