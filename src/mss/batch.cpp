@@ -16,25 +16,27 @@ struct Grain {
 };
 constexpr Grain kHostGrain{1 << 18, 1 << 10, 1 << 19};
 constexpr Grain kDeviceGrain{1 << 26, 1 << 18, 1 << 14};
+// Lists take dozens of launches for each record, which costs far more than a short record costs a host thread.
+constexpr int64_t kMostListedOnDevice = 32;
+
+const Grain& grain_of(const Engine& engine) {
+  return engine.backend == GPUALGO_BACKEND_CUDA ? kDeviceGrain : kHostGrain;
+}
 
 class BatchSolver {
  public:
   BatchSolver(const Engine& engine, const Values& values, std::span<const int64_t> offsets, const Request& request,
               int64_t earlier_records)
-      : engine_(engine),
-        values_(values),
-        offsets_(offsets),
-        request_(request),
-        grain_(engine.backend == GPUALGO_BACKEND_CUDA ? kDeviceGrain : kHostGrain),
-        earlier_records_(earlier_records) {}
+      : engine_(engine), values_(values), offsets_(offsets), request_(request), earlier_records_(earlier_records) {}
 
   void solve(const Peers& peers, Records& out) const {
     const int64_t records = std::ssize(offsets_) - 1;
     for (int64_t first = 0; first < records;) {
       int64_t end = first;
-      while (end < records && length_of(end) < grain_.long_record) ++end;
+      while (end < records && length_of(end) < grain_of(engine_).long_record) ++end;
       if (end == first) {
-        out.add(solve_one(engine_, peers, end++));
+        out.add(solve_one(engine_, peers, first, values_.part(offsets_[first], length_of(first))));
+        ++end;
       } else if (peers.are_several()) {
         const auto [skipped, count] = peers.share_of(end - first);
         Records mine;
@@ -51,10 +53,10 @@ class BatchSolver {
  private:
   int64_t length_of(int64_t record) const { return offsets_[record + 1] - offsets_[record]; }
 
-  Solution solve_one(const Engine& engine, const Peers& peers, int64_t record) const {
+  Solution solve_one(const Engine& engine, const Peers& peers, int64_t record, const Values& values) const {
     const int64_t drawn = request_.options.window_records;
     const auto [first, count] = peers.share_of(length_of(record));
-    const Values mine = values_.part(offsets_[record] + first, count);
+    const Values mine = values.part(first, count);
     return naming(record, [&] {
       return Series(engine, peers, mine, {first, length_of(record)}, request_, values_.encoding.scale)
           .solve(drawn == 0 || earlier_records_ + record < drawn);
@@ -71,37 +73,55 @@ class BatchSolver {
     }
   }
 
-  std::vector<int64_t> task_edges(int64_t first, int64_t end) const {
+  std::vector<int64_t> task_edges(const Grain& grain, int64_t first, int64_t end) const {
     std::vector<int64_t> edges{first};
     while (edges.back() < end) {
       const auto start = offsets_.begin() + edges.back();
-      const auto limit = start + std::min(grain_.task_records, end - edges.back());
-      edges.push_back(std::lower_bound(start + 1, limit, *start + grain_.task_values) - offsets_.begin());
+      const auto limit = start + std::min(grain.task_records, end - edges.back());
+      edges.push_back(std::lower_bound(start + 1, limit, *start + grain.task_values) - offsets_.begin());
     }
     return edges;
   }
 
   void solve_short(int64_t first, int64_t end, Records& out) const {
     const Job& job = engine_.job;
-    const Engine one_thread{job, engine_.backend, 1};
-    const std::vector<int64_t> edges = task_edges(first, end);
-    const int64_t tasks = std::ssize(edges) - 1;
     job.require_memory(out.bytes() + (end - first) * int64_t{sizeof(Answer)}, "the result");
     if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
-      if (out.answers.empty()) reserve_large(out.answers, std::ssize(offsets_) - 1);
-      out.answers.resize(static_cast<size_t>(out.size() + end - first));
-      Answer* const answers = out.answers.data() + out.size() - (end - first);
-      parallel_for(job, engine_.workers, tasks, [&](int64_t task, int /*worker*/) {
-        job.report("summing", task, tasks);
-        answer_together(one_thread, edges[task], edges[task + 1], answers + (edges[task] - first));
-      });
-      return;
+      answer_short(first, end, out);
+    } else if (engine_.backend == GPUALGO_BACKEND_CUDA && end - first > kMostListedOnDevice) {
+      list_short({job, GPUALGO_BACKEND_CPU, job.threads()}, first, end, out);
+    } else {
+      list_short(engine_, first, end, out);
     }
-    std::vector<Records> parts(static_cast<size_t>(tasks));
-    ListBudget budget(job);
+  }
+
+  void answer_short(int64_t first, int64_t end, Records& out) const {
+    const Job& job = engine_.job;
+    const std::vector<int64_t> edges = task_edges(grain_of(engine_), first, end);
+    const int64_t tasks = std::ssize(edges) - 1;
+    if (out.answers.empty()) reserve_large(out.answers, std::ssize(offsets_) - 1);
+    out.answers.resize(static_cast<size_t>(out.size() + end - first));
+    Answer* const answers = out.answers.data() + out.size() - (end - first);
     parallel_for(job, engine_.workers, tasks, [&](int64_t task, int /*worker*/) {
       job.report("summing", task, tasks);
-      for (int64_t r = edges[task]; r < edges[task + 1]; ++r) parts[task].add(solve_one(one_thread, Peers::alone(), r));
+      answer_together({job, engine_.backend, 1}, edges[task], edges[task + 1], answers + (edges[task] - first));
+    });
+  }
+
+  void list_short(const Engine& engine, int64_t first, int64_t end, Records& out) const {
+    const Job& job = engine.job;
+    const std::vector<int64_t> edges = task_edges(grain_of(engine), first, end);
+    const int64_t tasks = std::ssize(edges) - 1;
+    std::vector<Records> parts(static_cast<size_t>(tasks));
+    ListBudget budget(job);
+    parallel_for(job, engine.workers, tasks, [&](int64_t task, int /*worker*/) {
+      job.report("summing", task, tasks);
+      const int64_t start = offsets_[edges[task]];
+      const Reachable reachable(job, engine.backend, values_.part(start, offsets_[edges[task + 1]] - start));
+      for (int64_t r = edges[task]; r < edges[task + 1]; ++r) {
+        const Values record = reachable.values().part(offsets_[r] - start, length_of(r));
+        parts[task].add(solve_one({job, engine.backend, 1}, Peers::alone(), r, record));
+      }
       budget.spend(parts[task].bytes());
     });
     for (Records& part : parts) out.append(std::exchange(part, {}));
@@ -121,7 +141,6 @@ class BatchSolver {
   const Values& values_;
   std::span<const int64_t> offsets_;
   const Request& request_;
-  Grain grain_;
   int64_t earlier_records_;
 };
 
