@@ -3,5 +3,13 @@ if(GPUALGO_CUDA)
   foreach(function Malloc HostAlloc MallocFromPoolAsync Free FreeHost FreeAsync)
     target_link_options(test_allocation_faults PRIVATE LINKER:--wrap=cuda${function})
   endforeach()
+
+  # Between them, these reach every kernel on small inputs.
+  set(sanitized_tests ps_simulation knn_device mss_device)
+  set(sanitized_cases * small_inputs_* *)
+  foreach(test cases IN ZIP_LISTS sanitized_tests sanitized_cases)
+    gpualgo_register_test(${test}.sanitizer ${CMAKE_CURRENT_SOURCE_DIR}/sanitize-kernels $<TARGET_FILE:test_${test}> ${cases})
+    set_tests_properties(${test}.sanitizer PROPERTIES LABELS slow)
+  endforeach()
 endif()
 gpualgo_command_test(process_faults process_test.py)

@@ -39,6 +39,26 @@ Context context_with_devices(const std::vector<int32_t>& devices) {
 
 }  // namespace
 
+// compute-sanitizer runs this one.
+TEST(small_inputs_reach_every_kernel) {
+  for (const int64_t width : {2, 11, 40}) {
+    for (const knn_metric_t metric : kMetrics) {
+      const Model model = fit(make_context(), make_data(Shape::uniform, 1100, width, 1), metric);
+      for (const int64_t count : {int64_t{3}, gpualgo::knn::kFewQueries + 1}) {
+        const Data queries = make_data(Shape::uniform, count, width, 2);
+        assert_true(search_on_device(make_context(), model, queries, 3)
+                        .same_as(search(make_context(GPUALGO_BACKEND_REFERENCE), model, &queries, 3)));
+      }
+    }
+  }
+  const Data queries = make_data(Shape::uniform, 5, 6, 2);
+  const Model model = fit(make_context(), make_data(Shape::uniform, 700, 6, 1));
+  for (const knn_strategy_t strategy : {KNN_STRATEGY_THREAD, KNN_STRATEGY_BLOCK, KNN_STRATEGY_COLUMN}) {
+    const knn_query_options_t options{.struct_size = sizeof options, .strategy = strategy};
+    search_and_compare(make_context(), model, &queries, 4, &options);
+  }
+}
+
 TEST(the_mappings_agree_for_any_block_size) {
   const Data queries = make_data(Shape::bytes, 21, 6, 2);
   for (const knn_metric_t metric : kMetrics) {
