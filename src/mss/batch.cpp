@@ -16,8 +16,6 @@ struct Grain {
 };
 constexpr Grain kHostGrain{1 << 18, 1 << 10, 1 << 19};
 constexpr Grain kDeviceGrain{1 << 26, 1 << 18, 1 << 14};
-// Lists take dozens of launches for each record, which costs far more than a short record costs a host thread.
-constexpr int64_t kMostListedOnDevice = 32;
 
 const Grain& grain_of(const Engine& engine) {
   return engine.backend == GPUALGO_BACKEND_CUDA ? kDeviceGrain : kHostGrain;
@@ -88,7 +86,8 @@ class BatchSolver {
     job.require_memory(out.bytes() + (end - first) * int64_t{sizeof(Answer)}, "the result");
     if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
       answer_short(first, end, out);
-    } else if (engine_.backend == GPUALGO_BACKEND_CUDA && end - first > kMostListedOnDevice) {
+    } else if (job.backend() == GPUALGO_BACKEND_AUTO) {
+      // A device takes dozens of launches for each record's lists, so it is faster to fetch the values.
       list_short({job, GPUALGO_BACKEND_CPU, job.threads()}, first, end, out);
     } else {
       list_short(engine_, first, end, out);

@@ -111,6 +111,12 @@ Segments join_regions(std::span<const Segments> lists) {
   return all;
 }
 
+Candidates join_candidates(std::span<Candidates> lists) {
+  Candidates all;
+  for (Candidates& some : lists) all.append(std::move(some));
+  return all;
+}
+
 std::vector<Setting> settings_of(std::span<const Outline> pieces, const Setting& outer) {
   std::vector<Setting> settings(pieces.size(), outer);
   for (size_t i = pieces.size(); i-- > 1;) settings[i - 1] = between({}, pieces[i], settings[i]);

@@ -62,6 +62,9 @@ void add_region(Segments& regions, const Segment& region);
 // The regions of consecutive pieces as one list.
 Segments join_regions(std::span<const Segments> lists);
 
+// The candidates of consecutive pieces as one list, which takes their memory.
+Candidates join_candidates(std::span<Candidates> lists);
+
 // Holds lists, whose size is known only as threads find them, to the memory limit.
 class ListBudget {
  public:

@@ -56,9 +56,7 @@ class ShardedSlice final : public Slice {
       budget.spend(found.bytes());
       return found;
     });
-    Candidates all;
-    for (Candidates& some : lists) all.append(std::move(some));
-    return all;
+    return join_candidates(lists);
   }
 
   void best_through(const Setting& setting, int64_t* out) override {

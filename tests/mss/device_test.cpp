@@ -108,22 +108,19 @@ TEST(batches_and_blocks_are_read_in_place) {
   }
 }
 
-TEST(few_and_many_short_records_get_their_lists) {
+TEST(short_records_get_their_lists) {
   auto random = seeded(6);
   const Series values = uniform(random, 700, -2, 2);
   const DeviceArray array(values);
   const mss_options_t options = on_device();
-  for (const int64_t length : {7, 300}) {
-    Series offsets;
-    for (int64_t at = 5; at <= std::ssize(values); at += length) offsets.push_back(at);
-    for (const auto& context : every_context()) {
-      Result result;
-      assert_ok(mss_solve_batch(context, array.data(), std::ssize(values), GPUALGO_INT64, nullptr, offsets.data(),
-                                std::ssize(offsets) - 1, &options, result.out()));
-      for (int64_t r = 0; r + 1 < std::ssize(offsets); ++r) {
-        const Series record(values.begin() + offsets[r], values.begin() + offsets[r + 1]);
-        assert_same(outcome_of(result, r), by_definition(record, options));
-      }
+  const Series offsets{5, 12, 12, 300, 700};
+  for (const auto& context : every_context()) {
+    Result result;
+    assert_ok(
+        mss_solve_batch(context, array.data(), 700, GPUALGO_INT64, nullptr, offsets.data(), 4, &options, result.out()));
+    for (int64_t r = 0; r < 4; ++r) {
+      const Series record(values.begin() + offsets[r], values.begin() + offsets[r + 1]);
+      assert_same(outcome_of(result, r), by_definition(record, options));
     }
   }
 }

@@ -119,9 +119,7 @@ class CpuSlice final : public Slice {
       budget.spend(found.bytes());
       return found;
     });
-    Candidates all;
-    for (Candidates& some : lists) all.append(std::move(some));
-    return all;
+    return join_candidates(lists);
   }
 
   void best_through(const Setting& setting, int64_t* out) override {
