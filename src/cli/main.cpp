@@ -1,13 +1,13 @@
 // Parses the command line and turns failures into messages and exit statuses.
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <charconv>
 #include <optional>
 #include <type_traits>
 
 #include "command.hpp"
 #include "knn/commands.hpp"
 #include "mss/commands.hpp"
+#include "numbers.hpp"
 #include "output.hpp"
 #include "ps/commands.hpp"
 
@@ -23,11 +23,9 @@ std::vector<CommandGroup> engines() { return {ps_commands(), knn_commands(), mss
 template <class Integer>
 CLI::Validator decimal() {
   const auto canonical = [](std::string& text) -> std::string {
-    Integer value = 0;
-    const char* const end = text.data() + text.size();
-    const auto [stop, error] = std::from_chars(text.data() + (text.starts_with('+') ? 1 : 0), end, value);
-    if (error != std::errc() || stop != end) return formatted("'{}' is not a whole number in range", text);
-    text = std::to_string(value);
+    const std::optional<Integer> value = parse_number<Integer>(text);
+    if (!value) return formatted("'{}' is not a whole number in range", text);
+    text = std::to_string(*value);
     return "";
   };
   return {canonical, ""};

@@ -6,11 +6,11 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdio>
 #include <system_error>
 
 #include "json.hpp"
+#include "numbers.hpp"
 
 namespace cli {
 namespace {
@@ -21,12 +21,7 @@ std::string pending;
 bool silent = false;
 bool status_shown = false;
 
-bool is_number(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  return error == std::errc() && stop == text.data() + text.size() && text.find_first_of("iInN") == text.npos;
-}
+bool is_number(std::string_view text) { return parse_number<double>(text) && text.find_first_of("iInN") == text.npos; }
 
 size_t characters_in(std::string_view text) {
   return static_cast<size_t>(std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; }));

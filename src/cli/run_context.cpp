@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <atomic>
-#include <charconv>
 #include <csignal>
 
 #include "cluster.hpp"
 #include "command.hpp"
+#include "numbers.hpp"
 #include "output.hpp"
 
 namespace cli {
@@ -52,11 +52,9 @@ void check_usage(gpualgo_status_t status) {
 void set_limit(gpualgo_context_t* context, const std::string& setting) {
   for (const auto& [name, limit] : named_values(gpualgo_limit_name)) {
     if (!setting.starts_with(name + "=")) continue;
-    int64_t value = 0;
-    const char* const end = setting.data() + setting.size();
-    const auto [stop, error] = std::from_chars(setting.data() + name.size() + 1, end, value);
-    if (error != std::errc() || stop != end) break;
-    check_usage(gpualgo_context_set_limit(context, limit, value));
+    const std::optional<int64_t> value = parse_number<int64_t>(std::string_view(setting).substr(name.size() + 1));
+    if (!value) break;
+    check_usage(gpualgo_context_set_limit(context, limit, *value));
     return;
   }
   throw UsageError(formatted("--limit {}: expected NAME=NUMBER, with one of {}", setting, limit_names()));

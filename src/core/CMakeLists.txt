@@ -1,6 +1,6 @@
 target_sources(gpualgo_objects PRIVATE
   archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp text.cpp
-  formats/delimited.cpp formats/npy.cpp)
+  formats/delimited.cpp formats/delimited_layout.cpp formats/fields.cpp formats/npy.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE cuda/runtime.cpp)
 else()

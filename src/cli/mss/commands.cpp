@@ -1,13 +1,13 @@
 #include "mss/commands.hpp"
 
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <memory>
 #include <string_view>
 
 #include "mss/report.hpp"
 #include "mss/track.hpp"
+#include "numbers.hpp"
 #include "output.hpp"
 
 namespace cli::mss {
@@ -33,8 +33,8 @@ T above(T floor, const std::optional<T>& value, std::string_view option) {
 
 void parse_range(const std::string& text, mss_options_t& options) {
   const auto parse = [](std::string_view digits, int64_t& value) {
-    const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), value);
-    return digits.empty() || (error == std::errc() && stop == digits.data() + digits.size() && value >= 0);
+    if (!digits.empty()) value = parse_number<int64_t>(digits).value_or(-1);
+    return value >= 0;
   };
   const size_t colon = text.find(':');
   const std::string_view whole = text;
