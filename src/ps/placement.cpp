@@ -115,7 +115,8 @@ std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
   }
   std::vector<std::unique_ptr<Store>> stores;
   if constexpr (kCudaBuilt) {
-    for (const int device : devices_) stores.push_back(make_tile_store(make_cuda_machine(budget_, device), is_random_));
+    for (const int device : devices_)
+      stores.push_back(make_tile_store(make_cuda_machine(job, budget_, device), is_random_));
   }
   if (stores.empty()) stores.push_back(make_tile_store(make_cpu_machine(budget_), is_random_));
   // Random bits go by a member's rank in the whole population, which a shard does not know.

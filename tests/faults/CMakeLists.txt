@@ -1,6 +1,6 @@
 gpualgo_test(allocation_faults INTERNAL SOURCES allocation_test.cpp injection.cpp BACKENDS cpu symbolic cuda)
 if(GPUALGO_CUDA)
-  foreach(function Malloc HostAlloc MallocFromPoolAsync Free FreeHost FreeAsync)
+  foreach(function Malloc MallocFromPoolAsync Free FreeAsync)
     target_link_options(test_allocation_faults PRIVATE LINKER:--wrap=cuda${function})
   endforeach()
 

@@ -79,23 +79,18 @@ cudaError_t freed_on_device(cudaError_t code) {
 // The linker's --wrap sends the library's calls here, and fixes these names.
 // NOLINTBEGIN(bugprone-reserved-identifier)
 extern "C" {
-decltype(cudaFree) __real_cudaFree, __real_cudaFreeHost;
+decltype(cudaFree) __real_cudaFree;
 decltype(cudaFreeAsync) __real_cudaFreeAsync;
 cudaError_t __real_cudaMalloc(void**, size_t);
-cudaError_t __real_cudaHostAlloc(void**, size_t, unsigned);
 cudaError_t __real_cudaMallocFromPoolAsync(void**, size_t, cudaMemPool_t, cudaStream_t);
 
 cudaError_t __wrap_cudaMalloc(void** out, size_t bytes) {
   return allocate_on_device([=] { return __real_cudaMalloc(out, bytes); });
 }
-cudaError_t __wrap_cudaHostAlloc(void** out, size_t bytes, unsigned flags) {
-  return allocate_on_device([=] { return __real_cudaHostAlloc(out, bytes, flags); });
-}
 cudaError_t __wrap_cudaMallocFromPoolAsync(void** out, size_t bytes, cudaMemPool_t pool, cudaStream_t stream) {
   return allocate_on_device([=] { return __real_cudaMallocFromPoolAsync(out, bytes, pool, stream); });
 }
 cudaError_t __wrap_cudaFree(void* memory) { return freed_on_device(__real_cudaFree(memory)); }
-cudaError_t __wrap_cudaFreeHost(void* memory) { return freed_on_device(__real_cudaFreeHost(memory)); }
 cudaError_t __wrap_cudaFreeAsync(void* memory, cudaStream_t stream) {
   return freed_on_device(__real_cudaFreeAsync(memory, stream));
 }

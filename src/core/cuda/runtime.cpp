@@ -59,6 +59,16 @@ void copy_with_caller(const Job& job, void* target, const void* source, const vo
   device.wait();
 }
 
+// For destructors, which may run on any thread and cannot report a failure.
+template <class Call>
+void clean_up_on(int device, const Call& call) noexcept {
+  int current = device;
+  cudaGetDevice(&current);
+  if (current != device) cudaSetDevice(device);
+  if (call() != cudaSuccess) cudaGetLastError();
+  if (current != device) cudaSetDevice(current);
+}
+
 }  // namespace
 
 void check_cuda(cudaError_t code, std::string_view action) {
@@ -115,6 +125,16 @@ void copy_from_host(const Job& job, void* target, gpualgo_memory_t where, const 
   copy_with_caller(job, target, host, target, where, bytes);
 }
 
+Queue::Queue(const Job& job, int device) : device_(device) {
+  const Device current(job, device);
+  check_cuda(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "creating a stream");
+}
+
+Queue::~Queue() {
+  clean_up_on(device_, [&] { return cudaStreamSynchronize(stream_); });
+  clean_up_on(device_, [&] { return cudaStreamDestroy(stream_); });
+}
+
 Device::Device(const Job& job, int id) : job_(job), id_(id) {
   require_device(id);
   check_cuda(cudaGetDevice(&previous_), "finding the current device");
@@ -132,8 +152,14 @@ Device::Device(const Job& job, int id) : job_(job), id_(id) {
   warm = true;
 }
 
+Device::Device(const Job& job, const Queue& queue)
+    : job_(job), id_(queue.device()), stream_(queue.stream()), waits_on_leaving_(false) {
+  check_cuda(cudaGetDevice(&previous_), "finding the current device");
+  check_cuda(cudaSetDevice(id_), "selecting a device");
+}
+
 Device::~Device() {
-  if (cudaStreamSynchronize(stream_) != cudaSuccess) cudaGetLastError();
+  if (waits_on_leaving_ && cudaStreamSynchronize(stream_) != cudaSuccess) cudaGetLastError();
   if (previous_ != id_) cudaSetDevice(previous_);
 }
 
@@ -172,33 +198,17 @@ namespace detail {
 DeviceMemory allocate_device_memory(const Device& device, int64_t bytes, Lifetime lifetime) {
   void* memory = nullptr;
   const auto size = static_cast<size_t>(bytes);
-  cudaError_t code = cudaSuccess;
   if (bytes == 0) return {};
-  switch (lifetime) {
-    case Lifetime::scratch:
-      code = cudaMallocFromPoolAsync(&memory, size, scratch_pool(device.id()), device.stream());
-      break;
-    case Lifetime::lasting:
-      code = cudaMalloc(&memory, size);
-      break;
-    case Lifetime::pinned:
-      code = cudaHostAlloc(&memory, size, cudaHostAllocPortable | cudaHostAllocMapped);
-      break;
-  }
+  const cudaError_t code = lifetime == Lifetime::scratch
+                               ? cudaMallocFromPoolAsync(&memory, size, scratch_pool(device.id()), device.stream())
+                               : cudaMalloc(&memory, size);
   if (code != cudaSuccess)
     check_cuda(code, formatted("allocating {} for device {}", describe_bytes(bytes), device.id()));
   return {memory, {lifetime, device.id(), device.stream()}};
 }
 
 void FreeDeviceMemory::operator()(void* memory) const noexcept {
-  int current = device;
-  cudaGetDevice(&current);
-  if (current != device) cudaSetDevice(device);
-  const cudaError_t code = lifetime == Lifetime::scratch   ? cudaFreeAsync(memory, stream)
-                           : lifetime == Lifetime::lasting ? cudaFree(memory)
-                                                           : cudaFreeHost(memory);
-  if (code != cudaSuccess) cudaGetLastError();
-  if (current != device) cudaSetDevice(current);
+  clean_up_on(device, [&] { return lifetime == Lifetime::scratch ? cudaFreeAsync(memory, stream) : cudaFree(memory); });
 }
 
 }  // namespace detail

@@ -18,11 +18,29 @@ void check_cuda(cudaError_t code, std::string_view action);
 // The device that holds a caller's array. Fails if `pointer` is not device memory; `name` is the argument's.
 int device_holding(const void* pointer, std::string_view name);
 
+// A stream on which work may stay queued from one call, and one thread, to the next. Destroying it waits.
+class Queue {
+ public:
+  Queue(const Job& job, int device);
+  Queue(const Queue&) = delete;
+  Queue& operator=(const Queue&) = delete;
+  ~Queue();
+
+  int device() const { return device_; }
+  cudaStream_t stream() const { return stream_; }
+
+ private:
+  int device_;
+  cudaStream_t stream_ = nullptr;
+};
+
 // Makes a device current on this thread, with a stream to work on. Leaving waits for the stream and restores the
 // caller's device. Shards that run on separate threads get separate streams.
 class Device {
  public:
   Device(const Job& job, int id);
+  // Works on the queue's stream, and leaves without waiting.
+  Device(const Job& job, const Queue& queue);
   Device(const Device&) = delete;
   Device& operator=(const Device&) = delete;
   ~Device();
@@ -51,12 +69,12 @@ class Device {
   int id_;
   int previous_ = 0;
   cudaStream_t stream_ = cudaStreamPerThread;
+  bool waits_on_leaving_ = true;
 };
 
 enum class Lifetime {
-  scratch,  // From a pool, in stream order: nearly free, but must be destroyed before its Device.
+  scratch,  // From a pool, in stream order: nearly free, but must be destroyed before its Device or Queue.
   lasting,  // May outlive the call, and be destroyed on any thread.
-  pinned,   // Lasting host memory that the device can also address.
 };
 
 namespace detail {

@@ -1,8 +1,7 @@
 // Tile kernels on a GPU, with a warp for each worker.
 #include <algorithm>
-#include <bit>
 #include <cub/device/device_scan.cuh>
-#include <map>
+#include <vector>
 
 #include "core/cuda/launch.cuh"
 #include "ps/stores/tiles/machine.hpp"
@@ -51,74 +50,76 @@ __global__ void __launch_bounds__(kWarp* kWarpsPerBlock) run_tasks(OneKernel ker
   for (int64_t task = index; task < launch.tasks; task += launch.workers) worker.attempt(kernel, task);
 }
 
-// Every call waits for its work, so an array that comes back to the cache is never still in use.
+// Work and memory are queued on one stream, and the host waits only for what it reads.
 class CudaMachine final : public Machine {
  public:
-  CudaMachine(const HostBudget& budget, int device)
+  CudaMachine(const Job& job, const HostBudget& budget, int device)
       : Machine({.word_granule = kTileWords, .least_tiles = 64 * kSlabTiles, .reserve_factor = 2}),
         budget_(budget),
-        device_(device) {}
+        queue_(job, device),
+        most_workers_(Device(job, queue_).multiprocessors() * kWarpsPerMultiprocessor) {}
 
   int64_t available(const Job& job) override {
-    drop_cache();
-    const int64_t usable = Device(job, device_).memory_budget();
-    return std::min(usable, within_limit(job));
+    const Device device(job, queue_);
+    wait(device);  // For the arrays that are being freed.
+    return std::min(device.memory_budget(), within_limit(job));
   }
 
-  // Each step wants the arrays that the last one let go, and cudaMalloc would take longer than the step.
   MachineArray<void> allocate_bytes(const Job& job, int64_t bytes) override {
-    bytes = size_class(bytes);
-    Cache::node_type node = cache_.extract(bytes);
-    if (node.empty()) node = allocate_new(job, bytes);
-    void* const memory = node.mapped().data();
-    return {std::make_shared<Loan>(*this, std::move(node)), memory};
+    if (const int64_t left = within_limit(job); bytes > left) {
+      refuse(bytes, "the limit is " + describe_bytes(held_bytes_ + left));
+    }
+    try {
+      const auto held = std::make_shared<Held>(Device(job, queue_), bytes, held_bytes_);
+      return {held, held->buffer.data()};
+    } catch (const Error& error) {
+      if (error.status() == GPUALGO_OUT_OF_MEMORY) refuse(bytes, "it has too little free");
+      throw;
+    }
   }
 
   void copy_in(const Job& job, void* target, const void* host, int64_t bytes) override {
-    const Device device(job, device_);
-    device.copy_bytes(target, host, bytes);
-    device.wait();
+    const auto* const first = static_cast<const std::byte*>(host);
+    Device(job, queue_).copy_bytes(target, in_flight_.emplace_back(first, first + bytes).data(), bytes);
   }
   void copy_out(const Job& job, void* host, const void* source, int64_t bytes) override {
-    copy_in(job, host, source, bytes);
+    const Device device(job, queue_);
+    device.copy_bytes(host, source, bytes);
+    wait(device);
   }
-  void clear(const Job& job, void* target, int64_t bytes) override {
-    Device(job, device_).fill_bytes(target, 0, bytes);
-  }
+  void clear(const Job& job, void* target, int64_t bytes) override { Device(job, queue_).fill_bytes(target, 0, bytes); }
 
   void exclusive_scan(const Job& job, int64_t* values, int64_t count) override {
-    const Device device(job, device_);
+    const Device device(job, queue_);
     size_t bytes = 0;
     check_cuda(cub::DeviceScan::ExclusiveSum(nullptr, bytes, values, count, device.stream()), "sizing a scan");
     const MachineArray<void> scratch = allocate_bytes(job, static_cast<int64_t>(bytes));
     check_cuda(cub::DeviceScan::ExclusiveSum(scratch.get(), bytes, values, count, device.stream()), "scanning");
-    device.wait();
   }
 
-  int32_t workers_for(const Job& job, int64_t tasks, int64_t /*cost*/) override {
-    if (multiprocessors_ == 0) multiprocessors_ = Device(job, device_).multiprocessors();
-    return static_cast<int32_t>(std::clamp<int64_t>(tasks, 1, int64_t{multiprocessors_} * kWarpsPerMultiprocessor));
+  int32_t workers_for(const Job& /*job*/, int64_t tasks, int64_t /*cost*/) override {
+    return static_cast<int32_t>(std::clamp<int64_t>(tasks, 1, most_workers_));
   }
 
   void launch(const Job& job, const Kernel& kernel, const Launch& plan, int64_t /*cost*/) override {
     job.poll();
-    const Device device(job, device_);
+    const Device device(job, queue_);
     const LaunchShape shape{static_cast<unsigned>(ceil_div(plan.workers, kWarpsPerBlock)), kWarp * kWarpsPerBlock};
     std::visit([&](const auto& one) { launch_one(device, shape, one, plan); }, kernel);
-    device.wait();
   }
 
  private:
-  using Cache = std::multimap<int64_t, DeviceBuffer<std::byte>>;
+  // An array that counts towards the limit for as long as it lasts.
+  struct Held {
+    Held(const Device& device, int64_t bytes, int64_t& all_bytes) : buffer(device, bytes), total(all_bytes) {
+      total += buffer.size();
+    }
+    Held(const Held&) = delete;
+    Held& operator=(const Held&) = delete;
+    ~Held() { total -= buffer.size(); }
 
-  struct Loan {
-    Loan(CudaMachine& lender, Cache::node_type&& lent) : machine(lender), node(std::move(lent)) {}
-    Loan(const Loan&) = delete;
-    Loan& operator=(const Loan&) = delete;
-    ~Loan() { machine.cache_.insert(std::move(node)); }
-
-    CudaMachine& machine;
-    Cache::node_type node;
+    DeviceBuffer<std::byte> buffer;
+    int64_t& total;
   };
 
   template <class OneKernel>
@@ -126,50 +127,34 @@ class CudaMachine final : public Machine {
     gpualgo::launch(device, run_tasks<OneKernel>, shape, kernel, plan);
   }
 
-  // Few distinct sizes, so that arrays are reused; the pool's large blocks are not padded.
-  static int64_t size_class(int64_t bytes) {
-    constexpr int64_t kSmallest = 4 << 10;
-    constexpr int64_t kCoarsest = 4 << 20;
-    if (bytes > kCoarsest) return round_up(bytes, kCoarsest);
-    return static_cast<int64_t>(std::bit_ceil(static_cast<uint64_t>(std::max(bytes, kSmallest))));
-  }
-
-  Cache::node_type allocate_new(const Job& job, int64_t bytes) {
-    constexpr int64_t kAlwaysFits = 1 << 20;
-    if ((bytes > kAlwaysFits || job.requested_memory_limit() > 0) && !fits(job, bytes)) {
-      if (const int64_t left = available(job); bytes > left) {
-        fail(GPUALGO_OUT_OF_MEMORY, "the simulation needs {} bytes ({}) on device {}, but the limit there is {}",
-             held_ + bytes, describe_bytes(held_ + bytes), device_, describe_bytes(held_ + left));
-      }
-    }
-    const auto added = cache_.emplace(bytes, DeviceBuffer<std::byte>(Device(job, device_), bytes, Lifetime::lasting));
-    held_ += bytes;
-    return cache_.extract(added);
+  void wait(const Device& device) {
+    device.wait();
+    in_flight_.clear();
   }
 
   int64_t within_limit(const Job& job) const {
-    return job.requested_memory_limit() > 0 ? budget_.allowed(job.requested_memory_limit()) - held_ : kInt64Max;
-  }
-  bool fits(const Job& job, int64_t bytes) const {
-    return bytes <= within_limit(job) && bytes <= Device(job, device_).memory_budget();
+    const int64_t limit = job.requested_memory_limit();
+    return limit > 0 ? budget_.allowed(limit) - held_bytes_ : kInt64Max;
   }
 
-  void drop_cache() {
-    for (const auto& [bytes, buffer] : cache_) held_ -= bytes;
-    cache_.clear();
+  [[noreturn]] void refuse(int64_t bytes, std::string_view cause) const {
+    const int64_t needed = saturating_sum(held_bytes_, bytes);
+    fail(GPUALGO_OUT_OF_MEMORY, "the simulation needs {} bytes ({}) of memory on device {}, but {}", needed,
+         describe_bytes(needed), queue_.device(), cause);
   }
 
   const HostBudget& budget_;
-  int device_;
-  int multiprocessors_ = 0;
-  int64_t held_ = 0;
-  Cache cache_;
+  // The sources of queued copies, which CUDA may read at any time until the next wait. They outlast the queue.
+  std::vector<std::vector<std::byte>> in_flight_;
+  Queue queue_;
+  int32_t most_workers_;
+  int64_t held_bytes_ = 0;
 };
 
 }  // namespace
 
-std::unique_ptr<Machine> make_cuda_machine(const HostBudget& budget, int device) {
-  return std::make_unique<CudaMachine>(budget, device);
+std::unique_ptr<Machine> make_cuda_machine(const Job& job, const HostBudget& budget, int device) {
+  return std::make_unique<CudaMachine>(job, budget, device);
 }
 
 }  // namespace gpualgo::ps

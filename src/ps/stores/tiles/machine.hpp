@@ -60,7 +60,7 @@ class Machine {
 
 std::unique_ptr<Machine> make_cpu_machine(HostBudget& budget);
 // Only in builds with CUDA.
-std::unique_ptr<Machine> make_cuda_machine(const HostBudget& budget, int device);
+std::unique_ptr<Machine> make_cuda_machine(const Job& job, const HostBudget& budget, int device);
 
 // The bits of `word` where `mask` is set, moved down side by side. Each of six rounds moves the bits whose distance
 // has that binary digit set; a prefix parity of the gaps below each bit finds them.
