@@ -6,6 +6,7 @@ function(gpualgo_benchmark name)
   target_link_libraries(bench_${name} PRIVATE gpualgo gpualgo_flags)
 endfunction()
 
+add_subdirectory(ceilings)
 add_subdirectory(ps)
 add_subdirectory(ps_formats)
 add_subdirectory(knn)

@@ -142,6 +142,18 @@ def beside_torch(library: ctypes.CDLL, workload: Workload) -> None:
     model.close()
 
 
+def print_tensor_ceiling() -> None:
+    torch = importlib.import_module("torch")
+    side = 8192
+    matrix = torch.randn(side, side, dtype=torch.float16, device="cuda")
+
+    def multiply() -> None:
+        torch.mm(matrix, matrix.T)
+        torch.cuda.synchronize()
+
+    print(f"\nThe ceiling in half precision: {2e-9 * side**3 / median_ms(multiply)[0]:.0f} TFLOP/s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("library", help="the path of libgpualgo.so")
@@ -156,6 +168,7 @@ def main() -> None:
     else:
         print("\nBeside faiss-cpu: skipped, it is not installed")
     if importlib.util.find_spec("torch") and library.gpualgo_device_count():
+        print_tensor_ceiling()
         print_titles("Beside PyTorch addmm and topk, on the GPU", "PyTorch")
         for workload in GPU_WORKLOADS:
             beside_torch(library, workload)

@@ -1,0 +1,2 @@
+gpualgo_benchmark(ceilings host.cpp)
+target_link_libraries(bench_ceilings PRIVATE OpenMP::OpenMP_CXX)
