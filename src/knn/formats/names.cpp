@@ -74,7 +74,7 @@ void settle_classes(Table& table, const Dictionary& met, bool declared, const Re
   const std::vector<std::string>& names = met.names();
   std::vector<std::optional<double>> values(names.size());
   std::ranges::transform(names, values.begin(), finite_number);
-  const bool numeric = std::ranges::find(values, std::optional<double>()) == values.end();
+  const bool numeric = std::ranges::all_of(values, [](const auto& value) { return value.has_value(); });
   std::vector<int32_t> order(names.size());
   std::iota(order.begin(), order.end(), 0);
   if (!declared) {
