@@ -17,13 +17,12 @@ using Model = std::unique_ptr<ps_model_t, decltype(&ps_model_destroy)>;
 
 // The larger inputs are past the default limit.
 const gpualgo_context_t* unlimited() {
-  static const gpualgo_context_t* const kept = [] {
-    gpualgo_context_t* context = nullptr;
-    check(gpualgo_context_create(&context));
-    check(gpualgo_context_set_limit(context, GPUALGO_LIMIT_PARSE_BYTES, INT64_MAX));
+  static const auto kept = [] {
+    auto context = bench::make_context(GPUALGO_BACKEND_AUTO);
+    check(gpualgo_context_set_limit(context.get(), GPUALGO_LIMIT_PARSE_BYTES, INT64_MAX));
     return context;
   }();
-  return kept;
+  return kept.get();
 }
 
 Model parse(const std::string& bytes) {

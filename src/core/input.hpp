@@ -14,6 +14,9 @@ struct gzFile_s;
 
 namespace gpualgo {
 
+// What a line counts towards GPUALGO_LIMIT_PARSE_BYTES beyond its text, so that empty lines cannot go on for long.
+inline constexpr int64_t kBytesPerLine = 8;
+
 class Input {
  public:
   // "-" is standard input. Gzip and BGZF are decompressed.

@@ -29,9 +29,10 @@ class BatchSolver {
 
   void solve(const Peers& peers, Records& out) const {
     const int64_t records = std::ssize(offsets_) - 1;
+    const int64_t long_record = grain_of(engine_).long_record;
     for (int64_t first = 0; first < records;) {
       int64_t end = first;
-      while (end < records && length_of(end) < grain_of(engine_).long_record) ++end;
+      while (end < records && length_of(end) < long_record) ++end;
       if (end == first) {
         out.add(solve_one(engine_, peers, first, values_.part(offsets_[first], length_of(first))));
         ++end;

@@ -90,7 +90,6 @@ struct Header {
 // What each takes beyond its text, in the header and in the table that is planned from it.
 constexpr int64_t kBytesPerAttribute = 512;
 constexpr int64_t kBytesPerDeclaredValue = 256;
-constexpr int64_t kBytesPerLine = 8;  // So that empty lines cannot go on for long.
 
 void hold(const Job& job, Header& header, int64_t bytes, const Place& place) {
   job.require_within(GPUALGO_LIMIT_PARSE_BYTES, header.bytes += bytes, place);

@@ -17,6 +17,9 @@ void normalize_at(Multiset& terms, const Names& objects, const Sources& sources,
 // Adds each list of terms to every membrane with its label. Each term placed counts as a loop round.
 void add_by_label(Model& model, std::map<LabelId, Multiset> terms, const Sources& sources, Offset at);
 
+// What a term takes while its list is being read, since lists grow by doubling.
+inline constexpr int64_t kBytesPerTerm = 2 * sizeof(Term);
+
 // The memory of a model's names and membranes, without their objects.
 int64_t bytes_of_structure(const Model& model);
 

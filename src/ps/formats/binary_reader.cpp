@@ -123,7 +123,7 @@ class BinaryReader {
       if (term.object != kNoObject) terms.push_back(term);
     }
     terms_ += terms.size();
-    const size_t held = bytes_.size() + 2 * terms_ * sizeof(Term);  // Their lists grow by doubling.
+    const size_t held = bytes_.size() + terms_ * kBytesPerTerm;
     require_within(GPUALGO_LIMIT_PARSE_BYTES, held);
     job_.require_memory(static_cast<int64_t>(held), "reading the model");
   }

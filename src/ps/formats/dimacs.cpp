@@ -7,8 +7,6 @@
 namespace gpualgo::ps {
 namespace {
 
-constexpr int64_t kBytesPerLine = 8;  // So that empty lines cannot go on for long.
-
 class DimacsReader {
  public:
   explicit DimacsReader(Input& input) : input_(input), lines_(input) {}

@@ -174,7 +174,7 @@ class XmlReader {
     for (const Node object : multiset) {
       allow(object, {"name", "multiplicity"}, {});
       add_term(terms, object, "name");
-      if (model_.rules.empty()) term_bytes_ += 2 * sizeof(Term);  // The list of rules counts its own.
+      if (model_.rules.empty()) term_bytes_ += kBytesPerTerm;  // The list of rules counts its own.
     }
   }
 

@@ -12,8 +12,6 @@ namespace gpualgo::ps {
 namespace pli {
 namespace {
 
-constexpr int64_t kBytesPerTerm = 2 * sizeof(Term);  // Their lists grow by doubling.
-
 class Interpreter {
  public:
   Interpreter(Program& program, const Sources& sources)

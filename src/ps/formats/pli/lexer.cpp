@@ -67,9 +67,7 @@ Token Lexer::take() {
   return taken;
 }
 
-bool Lexer::at_word(std::string_view word) const {
-  return token_.text.size() == word.size() && equal_ignoring_case(token_.text, word);
-}
+bool Lexer::at_word(std::string_view word) const { return equal_ignoring_case(token_.text, word); }
 
 void Lexer::expect(std::string_view symbol) {
   if (!accept(symbol)) expected(formatted("'{}'", symbol));
