@@ -1,4 +1,5 @@
 // bench_ps WORKLOAD BACKEND [--corpus DIR]: one row, in a process of its own so that its peak memory is its own.
+// The back end "device" is `cuda` with even the smallest populations on the GPU, where they would stay on the host.
 #include <sys/resource.h>
 
 #include <cstdio>
@@ -14,6 +15,7 @@ namespace {
 
 constexpr int64_t kGiB = int64_t{1} << 30;
 constexpr int kCpuThreads = 2;
+constexpr int64_t kSmallestSpread = 8;
 
 struct Workload {
   std::function<Model()> generate;
@@ -83,7 +85,9 @@ Model from_corpus(const std::filesystem::path& folder, const char* name) {
 
 void measure(const std::vector<std::string>& words) {
   const Workload workload = workloads().at(words.at(0));
-  const gpualgo_backend_t backend = backend_named(words.at(1));
+  const bool is_forced = words.at(1) == "device";
+  const gpualgo_backend_t backend = is_forced ? GPUALGO_BACKEND_CUDA : backend_named(words[1]);
+  const ps_options_t options{.struct_size = sizeof options, .spread_from = is_forced ? kSmallestSpread : 0};
   if (backend == GPUALGO_BACKEND_CUDA && gpualgo_device_count() == 0) {
     std::printf("%-16s %-10s skipped: no GPU\n", words[0].c_str(), words[1].c_str());
     return;
@@ -93,7 +97,8 @@ void measure(const std::vector<std::string>& words) {
   const auto context = make_context(backend, kCpuThreads);
   if (backend == GPUALGO_BACKEND_CUDA) check(gpualgo_context_set_memory_limit(context.get(), workload.device_limit));
   ps_summary_t summary{};
-  const double seconds = median_of([&] { return (summary = simulate(context.get(), model, workload.steps)).seconds; });
+  const double seconds =
+      median_of([&] { return (summary = simulate(context.get(), model, workload.steps, &options)).seconds; });
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
   std::printf("%-16s %-10s %12.2f ms %7ld MiB %6ld steps %16ld membranes, on %s\n",
