@@ -96,6 +96,10 @@ void measure(const std::vector<std::string>& words) {
   const Model model = uses_corpus ? from_corpus(words[3], workload.corpus_file) : workload.generate();
   const auto context = make_context(backend, kCpuThreads);
   if (backend == GPUALGO_BACKEND_CUDA) check(gpualgo_context_set_memory_limit(context.get(), workload.device_limit));
+  // Warm times leave out the start of CUDA, so `auto` must find it running too.
+  if (backend == GPUALGO_BACKEND_AUTO && gpualgo_device_count() > 0) {
+    simulate(make_context(GPUALGO_BACKEND_CUDA).get(), published_sat(queens(4)));
+  }
   ps_summary_t summary{};
   const double seconds =
       median_of([&] { return (summary = simulate(context.get(), model, workload.steps, &options)).seconds; });

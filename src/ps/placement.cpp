@@ -20,11 +20,15 @@ constexpr int64_t kCrowdingFactor = 64;
 // A population moves back only when far below the size that moved it, so that it does not go to and fro.
 constexpr int64_t kHysteresis = 4;
 
-// Below this, a step on the host is over before a launch or a round would pay.
-constexpr int64_t kLargeFrom = 1 << 20;
-constexpr int64_t kLargeFromPerRank = 1 << 18;
+// Below these, a step on the host is over before a launch or a round would pay.
+constexpr int64_t kOneDeviceFrom = 1 << 16;
+constexpr int64_t kChosenDeviceFrom = 1 << 17;
+constexpr int64_t kShardsFrom = 1 << 20;
+constexpr int64_t kShardsFromPerRank = 1 << 18;
 // `auto` gives diagrams a trial from here on, where the 30 ms that a failed one takes are a small part of the run.
 constexpr int64_t kTrialFrom = 1 << 24;
+// A GPU that is already running beats diagrams on what it can hold.
+constexpr int64_t kTrialOnDeviceFrom = int64_t{1} << 32;
 // It pays for starting CUDA only from here on.
 constexpr int64_t kColdDeviceFrom = 1 << 24;
 
@@ -44,43 +48,51 @@ Placement::Placement(const Job& job, const ps_options_t& options, HostBudget& bu
   }
   if (backend_ == GPUALGO_BACKEND_REFERENCE) return;
   if (backend_ == GPUALGO_BACKEND_CUDA) devices_ = shard_devices(job);
-  large_from_ =
-      options.spread_from > 0 ? options.spread_from : std::max(kLargeFrom, rank_count(job) * kLargeFromPerRank);
+  const bool is_sharded = devices_.size() > 1 || rank_count(job) > 1;
+  large_from_ = is_sharded ? std::max(kShardsFrom, rank_count(job) * kShardsFromPerRank) : kOneDeviceFrom;
+  if (is_automatic_) large_from_ = kChosenDeviceFrom;
+  if (options.spread_from > 0) large_from_ = options.spread_from;
   planes_from_ = std::min(kPlanesFrom, large_from_);
   if (backend_ == GPUALGO_BACKEND_SYMBOLIC) {
     method_ = Method::symbolic;
   } else if (is_automatic_) {
     method_ = Method::awaiting_trial;
-    trial_from_ = options.spread_from > 0 ? options.spread_from : kTrialFrom;
+    starts_on_device_ = cuda_is_warm();
+    trial_from_ = options.spread_from > 0 ? options.spread_from : (starts_on_device_ ? kTrialOnDeviceFrom : kTrialFrom);
   } else if (!devices_.empty() || (rank_count(job) > 1 && !is_random_)) {
     method_ = Method::tiles;
   }
 }
 
 void Placement::change_method(Method method) {
-  large_.reset();
-  if (method_ != Method::symbolic_trial && method != Method::symbolic_trial) host_.reset();
-  devices_.clear();
-  backend_ = GPUALGO_BACKEND_CPU;
+  diagrams_.reset();
+  if (method_ != Method::symbolic_trial && method != Method::symbolic_trial) {
+    host_.reset();
+    device_stores_.clear();
+    large_.reset();
+  }
+  backend_ = large_ ? GPUALGO_BACKEND_CUDA : GPUALGO_BACKEND_CPU;
   method_ = method;
 }
 
 Placement::Home Placement::home_of(const Cohort& cohort) const {
   if (!cohort.population) return Home::members;
-  return &cohort.population->planes->store() == large_.get() ? Home::large : Home::host;
+  return &cohort.population->planes->store() == host_.get() ? Home::host : Home::large;
 }
 
 bool Placement::is_trial_due(const Job& job, const Configuration& configuration) const {
   if (method_ != Method::awaiting_trial) return false;
   return std::ranges::any_of(configuration.cohorts, [&](const Cohort& cohort) {
     if (!cohort.population) return false;
+    if (cohort.size() >= trial_from_) return true;
     // Under a tight limit, diagrams must take over while there is still room for them.
-    return cohort.size() >= trial_from_ || cohort.size() * cohort.population->planes->count() > job.memory_limit() / 4;
+    return home_of(cohort) == Home::host && cohort.size() * cohort.population->planes->count() > job.memory_limit() / 4;
   });
 }
 
 bool Placement::is_large(int64_t size) const {
-  if (method_ != Method::tiles) return method_ == Method::symbolic || method_ == Method::symbolic_trial;
+  if (method_ == Method::awaiting_trial) return starts_on_device_ && size >= large_from_;
+  if (method_ != Method::tiles) return uses_diagrams();
   return size >= large_from_ && (!is_automatic_ || ((size >= kColdDeviceFrom || cuda_is_warm()) && has_device()));
 }
 
@@ -104,11 +116,7 @@ bool Placement::needs_moves(const Configuration& configuration) const {
   });
 }
 
-std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
-  if (method_ != Method::tiles) {
-    backend_ = GPUALGO_BACKEND_SYMBOLIC;
-    return make_keyed_store(make_symbolic_bags(budget_, method_ == Method::symbolic_trial));
-  }
+std::unique_ptr<Store> Placement::make_large_tiles(const Job& job) {
   if (is_automatic_) {
     devices_ = shard_devices(job);
     backend_ = GPUALGO_BACKEND_CUDA;
@@ -118,16 +126,35 @@ std::unique_ptr<Store> Placement::make_large_store(const Job& job) {
     for (const int device : devices_)
       stores.push_back(make_tile_store(make_cuda_machine(job, budget_, device), is_random_));
   }
-  if (stores.empty()) stores.push_back(make_tile_store(make_cpu_machine(budget_), is_random_));
   // Random bits go by a member's rank in the whole population, which a shard does not know.
-  if (is_random_ || (stores.size() == 1 && rank_count(job) == 1)) return std::move(stores[0]);
-  return make_keyed_store(make_sharded_bags(job, std::move(stores), large_from_ / 16 / rank_count(job)));
+  if (is_random_ && stores.size() > 1) stores.resize(1);
+  std::vector<Store*> on_devices(stores.size());
+  std::ranges::transform(stores, on_devices.begin(), &std::unique_ptr<Store>::get);
+  if (stores.empty()) stores.push_back(make_tile_store(make_cpu_machine(budget_), is_random_));
+  std::unique_ptr<Store> store =
+      is_random_ || (stores.size() == 1 && rank_count(job) == 1)
+          ? std::move(stores[0])
+          : make_keyed_store(make_sharded_bags(job, std::move(stores), large_from_ / 16 / rank_count(job)));
+  device_stores_ = std::move(on_devices);
+  return store;
 }
 
 Store& Placement::store_at(const Job& job, Home home) {
-  if (home == Home::host && !host_) host_ = make_tile_store(make_cpu_machine(budget_), is_random_);
-  if (home == Home::large && !large_) large_ = make_large_store(job);
-  return home == Home::host ? *host_ : *large_;
+  if (home == Home::host) {
+    if (!host_) host_ = make_tile_store(make_cpu_machine(budget_), is_random_);
+    return *host_;
+  }
+  if (!uses_diagrams()) {
+    if (!large_) large_ = make_large_tiles(job);
+    return *large_;
+  }
+  if (!diagrams_) diagrams_ = make_keyed_store(make_symbolic_bags(budget_, method_ == Method::symbolic_trial));
+  backend_ = GPUALGO_BACKEND_SYMBOLIC;
+  return *diagrams_;
+}
+
+void Placement::wait(const Job& job) {
+  for (Store* store : device_stores_) store->wait(job);
 }
 
 Store& Placement::store_for(const Job& job, int64_t size) {

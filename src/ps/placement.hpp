@@ -25,7 +25,7 @@ class Placement {
   bool is_automatic() const { return is_automatic_; }
   bool is_symbolic() const { return backend_ == GPUALGO_BACKEND_SYMBOLIC; }
 
-  // Frees the store for large populations and, except around the trial, the host's too. They must hold nothing.
+  // Frees the diagrams and, except around the trial, the other stores too. They must hold nothing.
   void change_method(Method method);
 
   bool is_trial_due(const Job& job, const Configuration& configuration) const;
@@ -34,19 +34,23 @@ class Placement {
 
   // For a population that is being loaded.
   Store& store_for(const Job& job, int64_t size);
+  // For work that is still queued on devices.
+  void wait(const Job& job);
 
  private:
   enum class Home { members, host, large };
 
   Home home_of(const Cohort& cohort) const;
   Home best_home(const Configuration& configuration, const Cohort& cohort) const;
+  bool uses_diagrams() const { return method_ == Method::symbolic || method_ == Method::symbolic_trial; }
   bool is_large(int64_t size) const;
   Store& store_at(const Job& job, Home home);
-  std::unique_ptr<Store> make_large_store(const Job& job);
+  std::unique_ptr<Store> make_large_tiles(const Job& job);
 
   HostBudget& budget_;
   bool is_random_;
   bool is_automatic_ = false;
+  bool starts_on_device_ = false;
   gpualgo_backend_t backend_;
   Method method_ = Method::none;
   std::vector<int> devices_;
@@ -55,6 +59,8 @@ class Placement {
   int64_t trial_from_ = kInt64Max;
   std::unique_ptr<Store> host_;
   std::unique_ptr<Store> large_;
+  std::unique_ptr<Store> diagrams_;
+  std::vector<Store*> device_stores_;  // Within `large_`.
 };
 
 }  // namespace gpualgo::ps

@@ -140,6 +140,7 @@ void Simulation::run_to(const Job& job, int64_t last_step, const Trace& trace) {
       stages.selection.begin(computation_.configuration);
       const bool can_act = stages.selection.can_act();
       if (!can_act || computation_.steps == last_step) {
+        placement_.wait(job);
         stop_ = can_act ? PS_STOP_STEP_LIMIT : PS_STOP_HALTED;
         return;
       }

@@ -50,6 +50,14 @@ bool can_choose() { return backend() != GPUALGO_BACKEND_SYMBOLIC; }
 
 }  // namespace
 
+// compute-sanitizer runs this one.
+TEST(small_inputs_reach_every_kernel) {
+  for (int seed = 0; seed < 14; ++seed) {
+    const ps_policy_t policy = seed % 2 == 1 && can_choose() ? PS_POLICY_RANDOM : PS_POLICY_FIRST;
+    check({seed, size_for(seed), options_of(1, policy, seed), 3}, make_context());
+  }
+}
+
 TEST(small_populations_in_the_back_ends_own_store) {
   const Context context = make_context();
   for (int seed = 0; seed < rounds(600); ++seed) {
@@ -79,6 +87,24 @@ TEST(populations_across_tile_edges) {
         .objects = 3, .rules = 20, .most_copies = 2, .other_children = 1, .siblings = kSiblings.at(seed % 4)};
     check({seed, size, options_of(1, policy, seed), 4, 3 * kTile}, make_context(backend(), 1 + seed % 3));
   }
+}
+
+TEST(more_tiles_than_a_device_has_blocks) {
+  skip_unless(backend() == GPUALGO_BACKEND_CUDA);
+  Model model;
+  assert_ok(ps_model_load(nullptr, "../bench/ps/models/uneven_growth.pli", nullptr, model.out()));
+  const auto firings_on = [&](gpualgo_backend_t where, gpualgo_backend_t expected) {
+    const Context context = make_context(where);
+    const System system = start(context, model, options_of(0));
+    std::string firings;
+    assert_ok(ps_system_trace(context, system, 51, describe_step, &firings));
+    assert_true(summary_of(system).membranes > int64_t{2000} * kTile && summary_of(system).backend == expected);
+    return firings;
+  };
+  const std::string wanted = firings_on(GPUALGO_BACKEND_CPU, GPUALGO_BACKEND_CPU);
+  assert_text_equal(firings_on(GPUALGO_BACKEND_CUDA, GPUALGO_BACKEND_CUDA), wanted);
+  // CUDA is running by now, so `auto` has no start to pay for.
+  assert_text_equal(firings_on(GPUALGO_BACKEND_AUTO, GPUALGO_BACKEND_CUDA), wanted);
 }
 
 TEST(ranks_agree) {

@@ -13,17 +13,6 @@ std::string describe_objects(const Objects& objects) {
   return text;
 }
 
-int32_t describe_step(void* text, const ps_step_t* step) {
-  std::string& line = *static_cast<std::string*>(text);
-  line += "step " + std::to_string(step->step) + ", " + std::to_string(step->membranes) + " membranes";
-  // Larger totals are rounded, in an order that depends on the back end.
-  if (step->objects < 1e15) line += ", " + std::to_string(step->objects) + " objects";
-  for (int64_t i = 0; i < step->rule_count; ++i) {
-    line += " " + std::to_string(step->rules[i]) + "x" + std::to_string(step->applications[i]);
-  }
-  return 0;
-}
-
 }  // namespace
 
 Model model_of(const std::string& statements) {
@@ -105,6 +94,17 @@ std::string state_of(const gpualgo_context_t* context, const ps_system_t* system
     text += std::to_string(number) + " ";
   }
   return text + describe_objects(environment_of(system)) + "\n" + membranes_of(context, system);
+}
+
+int32_t describe_step(void* text, const ps_step_t* step) {
+  std::string& line = *static_cast<std::string*>(text);
+  line += "step " + std::to_string(step->step) + ", " + std::to_string(step->membranes) + " membranes";
+  // Larger totals are rounded, in an order that depends on the back end.
+  if (step->objects < 1e15) line += ", " + std::to_string(step->objects) + " objects";
+  for (int64_t i = 0; i < step->rule_count; ++i) {
+    line += " " + std::to_string(step->rules[i]) + "x" + std::to_string(step->applications[i]);
+  }
+  return 0;
 }
 
 std::vector<std::string> history_of(const gpualgo_context_t* context, const ps_model_t* model,

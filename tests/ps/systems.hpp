@@ -33,6 +33,9 @@ Objects environment_of(const ps_system_t* system);
 // The membranes, the environment, and all of the summary that no back end may change.
 std::string state_of(const gpualgo_context_t* context, const ps_system_t* system);
 
+// A trace that appends each step's firings to a std::string.
+int32_t describe_step(void* user, const ps_step_t* step);
+
 // The state after each of up to `steps` steps, with the rules that fired. It ends early at a failure, with its
 // status, or once there are more than `most_membranes`.
 std::vector<std::string> history_of(const gpualgo_context_t* context, const ps_model_t* model,

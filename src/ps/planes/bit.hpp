@@ -33,6 +33,10 @@ struct Gate {
   bool operator==(const Gate&) const = default;
 };
 
+GPUALGO_HOST_DEVICE constexpr Gate look_up(const Bit* values, const Gate& gate) {
+  return {look_up(values, gate.condition), look_up(values, gate.then), look_up(values, gate.otherwise)};
+}
+
 // The gate's value if that is a constant or an operand, else kNoBit.
 GPUALGO_HOST_DEVICE constexpr Bit fold(Gate& gate) {
   if (is_constant(gate.condition)) return gate.condition == kTrue ? gate.then : gate.otherwise;

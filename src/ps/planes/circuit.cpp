@@ -76,8 +76,7 @@ Program Circuit::compile(std::span<const Bit> kept, std::span<const Census> cens
       Gate gate = nodes_[node].gate;
       if (!is_random(gate)) {
         if (!is_ready(gate.condition) || !is_ready(gate.then) || !is_ready(gate.otherwise)) continue;
-        gate = {look_up(compiled.data(), gate.condition), look_up(compiled.data(), gate.then),
-                look_up(compiled.data(), gate.otherwise)};
+        gate = look_up(compiled.data(), gate);
       }
       program.gates.push_back(gate);
       compiled[node] = bit_at(program.planes + std::ssize(program.gates));

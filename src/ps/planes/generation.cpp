@@ -49,6 +49,7 @@ void Generation::regroup(const Job& job, Population& next) {
   const bool copies = counts_[kDividing] > 0;
   Regrouping regrouping{counts_[kStaying] == planes_->size() ? kTrue : bits_[kStaying],
                         counts_[kDividing] == planes_->size() ? kTrue : (copies ? bits_[kDividing] : kFalse)};
+  regrouping.sizes = {counts_[kStaying], counts_[kDividing]};
   PlanePairs pairs(regrouping, planes_->count());
   next.plus = pairs.join(bits_[kPlus], bits_[copies ? kCopyPlus : kPlus]);
   next.minus = pairs.join(bits_[kMinus], bits_[copies ? kCopyMinus : kMinus]);

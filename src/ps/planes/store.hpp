@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -40,12 +41,18 @@ struct Evaluation {
   std::vector<int64_t> counts;
 };
 
+struct GroupSizes {
+  int64_t staying;
+  int64_t dividing;
+};
+
 // The next generation: the members that stay, in order, then a copy of each that divides, in order.
 struct Regrouping {
   Bit staying = kTrue;
   Bit dividing = kFalse;
-  std::vector<Bit> stayed;  // Each new plane, for the members that stay
-  std::vector<Bit> copied;  // and for the copies.
+  std::vector<Bit> stayed;          // Each new plane, for the members that stay
+  std::vector<Bit> copied;          // and for the copies.
+  std::optional<GroupSizes> sizes;  // If known, they save the store a count.
 };
 
 // Planes travel one at a time as plain words, member 0 in the lowest bit. Bits past the last member mean nothing.
@@ -88,6 +95,8 @@ class Store {
 
   // Asks `source` for each plane once, in order.
   virtual PlanesPtr load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) = 0;
+  // For work that is still queued on a device.
+  virtual void wait(const Job& /*job*/) {}
 };
 
 inline constexpr int kWordBits = 64;

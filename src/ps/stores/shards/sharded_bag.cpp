@@ -51,9 +51,11 @@ class ShardedBag final : public Bag {
   }
 
   BagPtr regroup(const Job& job, const Regrouping& regrouping) const override {
+    Regrouping of_a_part = regrouping;
+    of_a_part.sizes.reset();
     Parts parts(parts_.size());
     const std::vector<int64_t> sizes = gather_numbers(job, shards_, [&](size_t part) {
-      parts[part] = parts_[part]->regroup(job, regrouping);
+      parts[part] = parts_[part]->regroup(job, of_a_part);
       return parts[part]->size();
     });
     const int64_t members = std::reduce(sizes.begin(), sizes.end());

@@ -1,63 +1,50 @@
-// Tile kernels on a GPU, with a warp for each worker.
+// Tile kernels on a GPU, with a block for each worker.
 #include <algorithm>
+#include <bit>
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
 #include "core/cuda/launch.cuh"
-#include "ps/stores/tiles/machine.hpp"
+#include "ps/stores/tiles/wave_runner.cuh"
 
 namespace gpualgo::ps {
 namespace {
 
-constexpr int kWarp = 32;
-constexpr int kWarpsPerBlock = 4;
-constexpr int kWarpsPerMultiprocessor = 16;
+// With 64 registers a thread, a multiprocessor holds this many blocks of one team.
+constexpr int kTeamsPerMultiprocessor = WaveRunner::kMostTeams;
+// A larger program keeps its values in global memory, where they do not cost resident blocks.
+constexpr int64_t kMostSharedScratchBytes = 24 << 10;
+constexpr int64_t kMostBytesInFlight = 16 << 20;
 
-struct WarpLanes {
-  static constexpr int kCount = kWarp;
-  static constexpr int kBatch = kTileWords / kWarp;
-  static constexpr int kTilesAtOnce = 4;
-  static constexpr unsigned kAll = 0xffffffff;
-
-  __device__ static int lane() { return static_cast<int>(threadIdx.x % kWarp); }
-  __device__ static void synchronize() { __syncwarp(); }
-  __device__ static uint32_t broadcast(uint32_t value) { return __shfl_sync(kAll, value, 0); }
-  __device__ static bool any(bool value) { return __any_sync(kAll, value ? 1 : 0) != 0; }
-  __device__ static int32_t sum(int32_t value) {
-    for (int distance = kWarp / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(kAll, value, distance);
-    return value;
-  }
-  __device__ static int popcount(uint64_t word) { return __popcll(word); }
-  __device__ static uint64_t extract(uint64_t word, uint64_t mask) { return extract_bits(word, mask); }
-  __device__ static int64_t atomic_add(int64_t* target, int64_t value) {
-    using Word = unsigned long long;
-    return static_cast<int64_t>(atomicAdd(reinterpret_cast<Word*>(target), static_cast<Word>(value)));
-  }
-  // A stale read only costs an atomic that was not needed.
-  __device__ static void atomic_or(uint32_t* target, uint32_t bits) {
-    if ((*static_cast<volatile uint32_t*>(target) & bits) != bits) atomicOr(target, bits);
-  }
-};
-
-// Mapping:   warp w takes tasks w, w + workers, and so on; lane l takes words l, l + 32, and so on of every tile.
-// Invariant: all lanes of a warp reach each shuffle and vote together. Warps share only counters and flags.
-// Cost:      a computed gate moves up to 20 KiB with all its loads in flight at once; bandwidth is the limit.
+// Mapping: block b takes tasks b, b + workers, and so on; lane l takes words l, l + 128, and so on of every tile.
 template <class OneKernel>
-__global__ void __launch_bounds__(kWarp* kWarpsPerBlock) run_tasks(OneKernel kernel, Launch launch) {
-  const int64_t index = int64_t{blockIdx.x} * kWarpsPerBlock + threadIdx.x / kWarp;
-  if (index >= launch.workers) return;
-  Worker<WarpLanes> worker(launch, index, kernel.stack_words());
-  for (int64_t task = index; task < launch.tasks; task += launch.workers) worker.attempt(kernel, task);
+__global__ void __launch_bounds__(BlockLanes::kCount, kTeamsPerMultiprocessor)
+    run_tasks(OneKernel kernel, Launch launch) {
+  Worker<BlockLanes> worker(launch, blockIdx.x, kernel.stack_words());
+  for (int64_t task = blockIdx.x; task < launch.tasks; task += launch.workers) worker.attempt(kernel, task);
+}
+
+template <bool IsScratchShared>
+__global__ void __launch_bounds__(WaveRunner::kMostTeams* WaveRunner::kTeamLanes)
+    run_rows(const __grid_constant__ RunKernel kernel, const __grid_constant__ Launch launch) {
+  __shared__ WaveRunner::Totals totals;
+  auto* const list = dynamic_shared_memory<WaveRunner::Entry>();
+  uint32_t* const scratch = IsScratchShared ? reinterpret_cast<uint32_t*>(list + blockDim.x)
+                                            : launch.scratch + blockIdx.x * launch.scratch_words;
+  WaveRunner runner(kernel, launch.pool, totals, list, scratch);
+  for (int64_t row = blockIdx.x; row < launch.tasks; row += launch.workers) {
+    if (launch.is_due(row)) launch.conclude<BlockLanes>(row, runner.run(row));
+  }
 }
 
 // Work and memory are queued on one stream, and the host waits only for what it reads.
 class CudaMachine final : public Machine {
  public:
   CudaMachine(const Job& job, const HostBudget& budget, int device)
-      : Machine({.word_granule = kTileWords, .least_tiles = 64 * kSlabTiles, .reserve_factor = 2}),
+      : Machine({.word_granule = kTileWords, .least_tiles = 256 * kSlabTiles, .reserve_factor = 2, .is_gpu = true}),
         budget_(budget),
         queue_(job, device),
-        most_workers_(Device(job, queue_).multiprocessors() * kWarpsPerMultiprocessor) {}
+        most_workers_(Device(job, queue_).multiprocessors() * kTeamsPerMultiprocessor) {}
 
   int64_t available(const Job& job) override {
     const Device device(job, queue_);
@@ -80,7 +67,10 @@ class CudaMachine final : public Machine {
 
   void copy_in(const Job& job, void* target, const void* host, int64_t bytes) override {
     const auto* const first = static_cast<const std::byte*>(host);
-    Device(job, queue_).copy_bytes(target, in_flight_.emplace_back(first, first + bytes).data(), bytes);
+    const Device device(job, queue_);
+    if (bytes_in_flight_ > kMostBytesInFlight) wait(device);
+    device.copy_bytes(target, in_flight_.emplace_back(first, first + bytes).data(), bytes);
+    bytes_in_flight_ += bytes;
   }
   void copy_out(const Job& job, void* host, const void* source, int64_t bytes) override {
     const Device device(job, queue_);
@@ -97,6 +87,8 @@ class CudaMachine final : public Machine {
     check_cuda(cub::DeviceScan::ExclusiveSum(scratch.get(), bytes, values, count, device.stream()), "scanning");
   }
 
+  void wait(const Job& job) override { wait(Device(job, queue_)); }
+
   int32_t workers_for(const Job& /*job*/, int64_t tasks, int64_t /*cost*/) override {
     return static_cast<int32_t>(std::clamp<int64_t>(tasks, 1, most_workers_));
   }
@@ -104,8 +96,7 @@ class CudaMachine final : public Machine {
   void launch(const Job& job, const Kernel& kernel, const Launch& plan, int64_t /*cost*/) override {
     job.poll();
     const Device device(job, queue_);
-    const LaunchShape shape{static_cast<unsigned>(ceil_div(plan.workers, kWarpsPerBlock)), kWarp * kWarpsPerBlock};
-    std::visit([&](const auto& one) { launch_one(device, shape, one, plan); }, kernel);
+    std::visit([&](const auto& one) { launch_one(device, one, plan); }, kernel);
   }
 
  private:
@@ -123,13 +114,33 @@ class CudaMachine final : public Machine {
   };
 
   template <class OneKernel>
-  static void launch_one(const Device& device, const LaunchShape& shape, const OneKernel& kernel, const Launch& plan) {
-    gpualgo::launch(device, run_tasks<OneKernel>, shape, kernel, plan);
+  static void launch_one(const Device& device, const OneKernel& kernel, const Launch& plan) {
+    gpualgo::launch(device, run_tasks<OneKernel>, {dim3(plan.workers), dim3(BlockLanes::kCount)}, kernel, plan);
+  }
+
+  // A row gets several teams where rows are too few to fill the device. With wide waves it gets them for some rounds
+  // of blocks more, or the few rows in which nothing folds would keep all the others waiting.
+  unsigned teams_for(const RunKernel& kernel, int64_t rows) const {
+    constexpr int kGatesPerTeam = 32;
+    constexpr int kMostRounds = 8;
+    const int64_t for_waves = kernel.gate_count / std::max(kernel.wave_count, 1) / kGatesPerTeam;
+    const int64_t teams = std::max(most_workers_ / rows, std::min(for_waves, kMostRounds * most_workers_ / rows));
+    return std::bit_floor(static_cast<unsigned>(std::clamp<int64_t>(teams, 1, WaveRunner::kMostTeams)));
+  }
+
+  void launch_one(const Device& device, const RunKernel& kernel, const Launch& plan) const {
+    const unsigned threads = teams_for(kernel, plan.tasks) * WaveRunner::kTeamLanes;
+    const int64_t scratch_bytes = plan.scratch_words * int64_t{sizeof(uint32_t)};
+    const bool fits = scratch_bytes <= kMostSharedScratchBytes;
+    const size_t shared_bytes = threads * sizeof(WaveRunner::Entry) + (fits ? scratch_bytes : 0);
+    gpualgo::launch(device, fits ? run_rows<true> : run_rows<false>, {dim3(plan.workers), dim3(threads), shared_bytes},
+                    kernel, plan);
   }
 
   void wait(const Device& device) {
     device.wait();
     in_flight_.clear();
+    bytes_in_flight_ = 0;
   }
 
   int64_t within_limit(const Job& job) const {
@@ -146,6 +157,7 @@ class CudaMachine final : public Machine {
   const HostBudget& budget_;
   // The sources of queued copies, which CUDA may read at any time until the next wait. They outlast the queue.
   std::vector<std::vector<std::byte>> in_flight_;
+  int64_t bytes_in_flight_ = 0;
   Queue queue_;
   int32_t most_workers_;
   int64_t held_bytes_ = 0;

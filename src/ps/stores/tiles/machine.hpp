@@ -28,6 +28,8 @@ class Machine {
     // Workers that run out of tiles lose their tasks' work. A machine with very many of them keeps this many times
     // the last launch's appetite free.
     int reserve_factor;
+    // A GPU gets its gates in waves, and its workers take no more tiles than a plain task asks for.
+    bool is_gpu = false;
   };
 
   explicit Machine(const Traits& traits) : traits_(traits) {}
@@ -49,6 +51,7 @@ class Machine {
   virtual void copy_out(const Job& job, void* host, const void* source, int64_t bytes) = 0;
   virtual void clear(const Job& job, void* target, int64_t bytes) = 0;
   virtual void exclusive_scan(const Job& job, int64_t* values, int64_t count) = 0;
+  virtual void wait(const Job& /*job*/) {}
 
   // `cost` is roughly the tiles that one task touches.
   virtual int32_t workers_for(const Job& job, int64_t tasks, int64_t cost) = 0;

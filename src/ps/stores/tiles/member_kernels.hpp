@@ -11,13 +11,20 @@ struct Ranking {
   int64_t* ranks;
   int64_t words;
 
-  // The word that holds the member of this rank.
-  GPUALGO_HOST_DEVICE int64_t find(int64_t rank, int64_t low) const {
-    for (int64_t high = words; high - low > 1;) {
+  // The word in [low, high) that holds the member of this rank.
+  GPUALGO_HOST_DEVICE int64_t find(int64_t rank, int64_t low, int64_t high) const {
+    while (high - low > 1) {
       const int64_t middle = low + (high - low) / 2;
       (ranks[middle] <= rank ? low : high) = middle;
     }
     return low;
+  }
+
+  // The same, for a word that is likely to be soon after `low`.
+  GPUALGO_HOST_DEVICE int64_t find_after(int64_t rank, int64_t low) const {
+    int64_t reach = 2;
+    for (; low + reach < words && ranks[low + reach] <= rank; reach *= 2) low += reach;
+    return find(rank, low, low + reach < words ? low + reach : words);
   }
 };
 
@@ -147,7 +154,7 @@ struct Packing {
       filled += ranking.ranks[source + 1] - rank;
       rank = ranking.ranks[++source];
       if (filled >= kWordBits || rank >= skipped + members) return bits & slots;
-      if (ranking.masks[source] == 0) source = ranking.find(rank, source);
+      if (ranking.masks[source] == 0) source = ranking.find_after(rank, source);
     }
   }
 };
@@ -160,7 +167,8 @@ struct LocateKernel : PlainKernel {
   GPUALGO_HOST_DEVICE bool operator()(Team& /*worker*/, int64_t tile) const {
     using Lanes = typename Team::Lanes;
     for (int64_t word = tile * kTileWords + Lanes::lane(); word < (tile + 1) * kTileWords; word += Lanes::kCount) {
-      if (packing.slots_filled(word) != 0) packing.starts[word] = packing.ranking.find(packing.first_rank(word), 0);
+      if (packing.slots_filled(word) == 0) continue;
+      packing.starts[word] = packing.ranking.find(packing.first_rank(word), 0, packing.ranking.words);
     }
     return true;
   }
@@ -190,39 +198,49 @@ struct PackKernel : PlainKernel {
   }
 };
 
-// One task for each tile of the result: one plane of the packing, as plain words.
+// Some consecutive planes as plain words, one plane after another. Planes are numbered from 0.
+struct PlaneBatch {
+  int32_t first;
+  int32_t count;
+  int64_t plane_words;
+  uint64_t* words;
+};
+
+// One task for each tile of each plane of the batch: fills it from the packing.
 struct ExportKernel : PlainKernel {
   Packing packing;
-  Bit plane;
-  uint64_t* words;
+  PlaneBatch batch;
 
   template <class Team>
-  GPUALGO_HOST_DEVICE bool operator()(Team& worker, int64_t tile) const {
+  GPUALGO_HOST_DEVICE bool operator()(Team& worker, int64_t task) const {
     using Lanes = typename Team::Lanes;
-    const int64_t end =
-        words_for(packing.members) < (tile + 1) * kTileWords ? words_for(packing.members) : (tile + 1) * kTileWords;
-    for (int64_t word = tile * kTileWords + Lanes::lane(); word < end; word += Lanes::kCount) {
-      words[word] = packing.gather(worker, plane, word);
+    const int64_t plane = task % batch.count;
+    const int64_t first = task / batch.count * kTileWords;
+    const int64_t end = batch.plane_words < first + kTileWords ? batch.plane_words : first + kTileWords;
+    for (int64_t word = first + Lanes::lane(); word < end; word += Lanes::kCount) {
+      batch.words[plane * batch.plane_words + word] = packing.gather(worker, bit_at(batch.first + plane + 1), word);
     }
     return true;
   }
 };
 
-// One task for each row: one column from plain words, or column 0 from none.
+// One task for each row of each plane of the batch. A batch without words stands for which slots hold a member.
 struct ImportKernel : PlainKernel {
   TableView out;
-  int32_t column;
   int64_t members;
-  const uint64_t* words;
+  PlaneBatch batch;
 
   template <class Team>
-  GPUALGO_HOST_DEVICE bool operator()(Team& worker, int64_t row) const {
+  GPUALGO_HOST_DEVICE bool operator()(Team& worker, int64_t task) const {
+    const int64_t plane = task % batch.count;
+    const int64_t row = task / batch.count;
     const int64_t first = row * kTileWords;
-    const Bit tile = worker.make_tile(out.words, column == 0 ? kTrue : out.row(row)[0], [&](int word) {
+    const bool is_plane = batch.words != nullptr;
+    const Bit tile = worker.make_tile(out.words, is_plane ? out.row(row)[0] : kTrue, [&](int word) {
       const uint64_t slots = low_bits(members - (first + word) * kWordBits);
-      return column == 0 || slots == 0 ? slots : words[first + word];
+      return is_plane && slots != 0 ? batch.words[plane * batch.plane_words + first + word] : slots;
     });
-    if (tile != kNoBit && Team::leads()) out.row(row)[column] = tile;
+    if (tile != kNoBit && Team::leads()) out.row(row)[is_plane ? batch.first + plane + 1 : 0] = tile;
     return tile != kNoBit;
   }
 };

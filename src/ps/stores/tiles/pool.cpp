@@ -26,10 +26,13 @@ TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t pl
   entry_ = pool.tables_.insert(pool.tables_.end(), {cells_.get(), rows, planes, static_cast<int32_t>(words)});
 }
 
-void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost) {
-  Parcel parcel;
-  parcel.send(job, *machine_);
-  run(job, kernel, tasks, cost, parcel);
+MachineArray<uint32_t> TilePool::allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch) {
+  // A whole number of cache lines, so that no two workers share one.
+  launch.scratch_words =
+      round_up(std::visit([](const auto& one) { return one.stack_words() + one.scratch_words(); }, kernel), 32);
+  MachineArray<uint32_t> scratch = machine_->allocate<uint32_t>(job, launch.scratch_words * launch.workers);
+  launch.scratch = scratch.get();
+  return scratch;
 }
 
 void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, Parcel& parcel) {
@@ -38,14 +41,9 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
   if (slabs_.empty() || free_end_ - free_begin_ < reserve / 2) make_room(job, reserve);
 
   Launch launch{.tasks = tasks, .workers = machine_->workers_for(job, tasks, cost)};
-  // A whole number of cache lines, so that no two workers share one.
-  launch.scratch_words =
-      round_up(std::visit([](const auto& one) { return one.stack_words() + one.scratch_words(); }, kernel), 32);
-  const MachineArray<uint32_t> scratch = machine_->allocate<uint32_t>(job, launch.scratch_words * launch.workers);
+  const MachineArray<uint32_t> scratch = allocate_scratch(job, kernel, launch);
   const MachineArray<uint8_t> finished = machine_->allocate<uint8_t>(job, tasks);
-  machine_->clear(job, finished.get(), tasks);
   Parcel::Progress* const progress = parcel.sent(Parcel::kProgress);
-  launch.scratch = scratch.get();
   launch.finished = finished.get();
   launch.unfinished = &progress->unfinished;
 
@@ -73,12 +71,30 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
       launch.workers = (launch.workers + 1) / 2;
     }
     machine_->clear(job, progress, sizeof *progress);
+    launch.is_retry = true;
   }
 }
 
-// For the collector's kernels, which take no tiles.
-void TilePool::launch_once(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost) {
+void TilePool::queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, Parcel& parcel) {
+  if (!machine_->traits().is_gpu || tasks == 0 || tasks > free_end_ - free_begin_) {
+    return run(job, kernel, tasks, cost, parcel);
+  }
   Launch launch{.tasks = tasks, .workers = machine_->workers_for(job, tasks, cost)};
+  const MachineArray<uint32_t> scratch = allocate_scratch(job, kernel, launch);
+  launch.pool = {sent_slabs_.get(), free_tiles_.get() + free_begin_, tasks, &parcel.sent(Parcel::kProgress)->taken};
+  free_begin_ += tasks;  // The next collection finds those that were not taken.
+  machine_->launch(job, kernel, launch, cost);
+}
+
+void TilePool::queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost) {
+  Parcel parcel;
+  parcel.send(job, *machine_);
+  queue(job, kernel, tasks, cost, parcel);
+}
+
+void TilePool::queue_reading(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost) {
+  if (tasks == 0) return;
+  const Launch launch{.pool = {sent_slabs_.get()}, .tasks = tasks, .workers = machine_->workers_for(job, tasks, cost)};
   machine_->launch(job, kernel, launch, cost);
 }
 
@@ -90,10 +106,10 @@ void TilePool::collect(const Job& job) {
   const MachineArray<uint32_t> marks = machine_->allocate<uint32_t>(job, capacity() / 32);
   machine_->clear(job, marks.get(), capacity() / 8);
   for (const TableView& table : tables_) {
-    launch_once(job, MarkKernel{{}, table, marks.get()}, table.rows, 1 + table.planes / 64);
+    queue_reading(job, MarkKernel{{}, table, marks.get()}, table.rows, 1 + table.planes / 64);
   }
-  launch_once(job, SweepKernel{{}, marks.get(), free_tiles_.get(), parcel.sent(free_count)}, std::ssize(slabs_),
-              kSlabCost);
+  queue_reading(job, SweepKernel{{}, marks.get(), free_tiles_.get(), parcel.sent(free_count)}, std::ssize(slabs_),
+                kSlabCost);
   parcel.fetch(job, *machine_);
   free_end_ = parcel.fetched(free_count)[0];
 }

@@ -95,10 +95,14 @@ class TilePool {
 
   // Returns once every task is done, with the parcel's results fetched. `cost` is roughly the tiles a task touches.
   void run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, Parcel& parcel);
-  void run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
+  // For a kernel that has no results and makes at most one tile a task. It waits only if tiles could run out.
+  void queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, Parcel& parcel);
+  void queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
+  // For a kernel that makes no tiles.
+  void queue_reading(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
 
  private:
-  void launch_once(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
+  MachineArray<uint32_t> allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch);
   void make_room(const Job& job, int64_t wanted);
   void grow(const Job& job, int64_t tiles);
   void collect(const Job& job);

@@ -58,11 +58,22 @@ struct Launch {
   int32_t workers = 0;
   int64_t scratch_words = 0;  // For each worker.
   uint32_t* scratch = nullptr;
-  uint8_t* finished = nullptr;  // By task; null, like the scratch, if the kernel takes no tiles.
+  uint8_t* finished = nullptr;  // By task; null if the pool is sure to last.
   int64_t* unfinished = nullptr;
+  bool is_retry = false;
+
+  GPUALGO_HOST_DEVICE bool is_due(int64_t task) const { return !is_retry || finished[task] == 0; }
+
+  template <class Lanes>
+  GPUALGO_HOST_DEVICE void conclude(int64_t task, bool done) const {
+    Lanes::synchronize();
+    if (finished == nullptr || Lanes::lane() != 0) return;
+    finished[task] = done ? 1 : 0;
+    if (!done) Lanes::atomic_add(unfinished, 1);
+  }
 };
 
-// A CPU thread, or a warp. Lanes::kCount lanes share the words of a tile, each always taking the same ones, and the
+// A CPU thread, or a block. Lanes::kCount lanes share the words of a tile, each always taking the same ones, and the
 // first lane alone does the bookkeeping. Lanes also supplies the few operations that differ between processors.
 template <class LaneSet>
 class Worker {
@@ -79,15 +90,7 @@ class Worker {
 
   template <class Kernel>
   GPUALGO_HOST_DEVICE void attempt(const Kernel& kernel, int64_t task) {
-    if (launch_.finished != nullptr && launch_.finished[task] != 0) return;
-    const bool done = kernel(*this, task);
-    Lanes::synchronize();
-    if (launch_.finished == nullptr || !leads()) return;
-    if (done) {
-      launch_.finished[task] = 1;
-    } else {
-      Lanes::atomic_add(launch_.unfinished, 1);
-    }
+    if (launch_.is_due(task)) launch_.conclude<Lanes>(task, kernel(*this, task));
   }
 
   // For the first lane only. The tile freed last is reused first, while it is still in the cache.

@@ -12,6 +12,40 @@ namespace {
 // Ranking or packing a tile goes word by word, and costs about as much as this many gates.
 constexpr int64_t kWordwiseCost = 32;
 
+// Planes on their way to or from a machine. Small ones travel together, since each trip to a GPU costs a wait.
+class Transit {
+ public:
+  Transit(const Job& job, Machine& machine, int64_t members, int32_t planes)
+      : planes_(planes),
+        plane_words_(words_for(members)),
+        most_(static_cast<int32_t>(
+            std::max<int64_t>(std::min<int64_t>(kBatchWords / std::max<int64_t>(plane_words_, 1), planes), 1))),
+        on_machine_(machine.allocate<uint64_t>(job, most_ * plane_words_)),
+        on_host_(most_ * plane_words_) {}
+
+  const PlaneBatch& batch() const { return batch_; }
+  bool holds(int32_t plane) const { return plane >= batch_.first && plane < batch_.first + batch_.count; }
+  void start_at(int32_t plane) { batch_ = {plane, std::min(most_, planes_ - plane), plane_words_, on_machine_.get()}; }
+  std::span<uint64_t> words_of(int32_t plane) {
+    return on_host_.span().subspan((plane - batch_.first) * plane_words_, plane_words_);
+  }
+
+  void send(const Job& job, Machine& machine) { machine.copy_in(job, batch_.words, on_host_.data(), bytes()); }
+  void fetch(const Job& job, Machine& machine) { machine.copy_out(job, on_host_.data(), batch_.words, bytes()); }
+
+ private:
+  static constexpr int64_t kBatchWords = 1 << 14;
+
+  int64_t bytes() const { return batch_.count * plane_words_ * int64_t{sizeof(uint64_t)}; }
+
+  int32_t planes_;
+  int64_t plane_words_;
+  int32_t most_;
+  MachineArray<uint64_t> on_machine_;
+  HostBuffer<uint64_t> on_host_;
+  PlaneBatch batch_{};
+};
+
 // Some members of a table with their ranks.
 class RankedMembers {
  public:
@@ -21,7 +55,7 @@ class RankedMembers {
     masks_ = machine.allocate<uint64_t>(job, words);
     ranks_ = machine.allocate<int64_t>(job, words + 1);
     ranking_ = {masks_.get(), ranks_.get(), words};
-    pool.run(job, RankKernel{{}, table, among, ranking_}, table.rows, kWordwiseCost);
+    pool.queue_reading(job, RankKernel{{}, table, among, ranking_}, table.rows, kWordwiseCost);
     machine.exclusive_scan(job, ranks_.get(), words + 1);
   }
 
@@ -32,7 +66,7 @@ class RankedMembers {
     const int64_t tiles = ceil_div(offset + members, kTileSlots);
     starts_ = pool_.machine().allocate<int64_t>(job, tiles * kTileWords);
     const Packing packing{table_, ranking_, skipped, members, offset, starts_.get()};
-    pool_.run(job, LocateKernel{{}, packing}, tiles, 4 * kWordwiseCost);
+    pool_.queue_reading(job, LocateKernel{{}, packing}, tiles, 4 * kWordwiseCost);
     return packing;
   }
 
@@ -50,6 +84,7 @@ class TileStore final : public Store {
   TileStore(std::unique_ptr<Machine> machine, bool gapless) : pool_(std::move(machine)), gapless_(gapless) {}
 
   PlanesPtr load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) override;
+  void wait(const Job& job) override { pool_.machine().wait(job); }
   TilePool& pool() { return pool_; }
   bool is_gapless() const { return gapless_; }
 
@@ -90,6 +125,8 @@ class TilePlanes final : public Planes {
     const auto spreads = parcel.reserve<Spread>(program.kept.size());
     const auto sent_gates = parcel.add<Gate>(program.gates);
     const auto sent_uses = parcel.add<uint32_t>(uses);
+    const std::vector<Turn> turns = pool_.machine().traits().is_gpu ? schedule_in_waves(program) : std::vector<Turn>();
+    const auto sent_turns = parcel.add<Turn>(turns);
     const auto sent_kept = parcel.add<Bit>(program.kept);
     const auto sent_counted = parcel.add<Census>(program.counted);
     parcel.send(job, pool_.machine());
@@ -97,6 +134,8 @@ class TilePlanes final : public Planes {
                            .out = kept ? kept->table() : TableView{},
                            .gates = parcel.sent(sent_gates),
                            .uses = parcel.sent(sent_uses),
+                           .turns = parcel.sent(sent_turns),
+                           .wave_count = turns.empty() ? 0 : static_cast<int32_t>(turns.back().wave),
                            .gate_count = static_cast<int32_t>(program.gates.size()),
                            .kept = parcel.sent(sent_kept),
                            .spreads = parcel.sent(spreads),
@@ -111,14 +150,15 @@ class TilePlanes final : public Planes {
   PlanesPtr with_window(const Job& job, Bit among, int64_t begin, int64_t end) const override {
     const RankedMembers ranked(job, pool_, table(), among);
     auto widened = std::make_shared<TilePlanes>(job, store_, size(), slots_, count() + 1);
-    pool_.run(job, WindowKernel{{}, table(), widened->table(), ranked.ranking(), begin, end}, table().rows,
-              kWordwiseCost);
+    pool_.queue(job, WindowKernel{{}, table(), widened->table(), ranked.ranking(), begin, end}, table().rows,
+                kWordwiseCost);
     return widened;
   }
 
   PlanesPtr regroup(const Job& job, const Regrouping& regrouping) const override {
-    const int64_t staying = count_members(job, regrouping.staying);
-    const int64_t dividing = count_members(job, regrouping.dividing);
+    const auto [staying, dividing] =
+        regrouping.sizes ? *regrouping.sizes
+                         : GroupSizes{count_members(job, regrouping.staying), count_members(job, regrouping.dividing)};
     const int64_t whole_rows = table().rows * kTileSlots;
     const bool keeps_slots = is_worth_sharing(staying, slots_);
     // Copies that share tiles start a new row, and the gap before it must not matter.
@@ -150,11 +190,15 @@ class TilePlanes final : public Planes {
     const TableView rows{table().row(first), last + 1 - first, count(), table().words};
     const auto ranked = std::make_shared<RankedMembers>(job, pool_, rows, among);
     const Packing packing = ranked->pack(job, begin - (first > 0 ? row_ends[first - 1] : 0), end - begin, 0);
-    const MachineArray<uint64_t> packed = pool_.machine().allocate<uint64_t>(job, words_for(packing.members));
-    return [this, &job, ranked, packing, packed](int32_t plane, std::span<uint64_t> words) {
-      const int64_t tiles = ceil_div(packing.members, kTileSlots);
-      pool_.run(job, ExportKernel{{}, packing, bit_at(plane + 1), packed.get()}, tiles, kWordwiseCost);
-      pool_.machine().copy_out(job, words.data(), packed.get(), static_cast<int64_t>(words.size_bytes()));
+    const auto transit = std::make_shared<Transit>(job, pool_.machine(), packing.members, count());
+    return [this, &job, ranked, packing, transit](int32_t plane, std::span<uint64_t> words) {
+      if (!transit->holds(plane)) {
+        transit->start_at(plane);
+        const int64_t tiles = ceil_div(packing.members, kTileSlots) * transit->batch().count;
+        pool_.queue_reading(job, ExportKernel{{}, packing, transit->batch()}, tiles, kWordwiseCost);
+        transit->fetch(job, pool_.machine());
+      }
+      std::ranges::copy(transit->words_of(plane).first(words.size()), words.begin());
     };
   }
 
@@ -183,8 +227,8 @@ class TilePlanes final : public Planes {
     Parcel parcel;
     const auto sent = parcel.add(sources);
     parcel.send(job, pool_.machine());
-    pool_.run(job, ShareKernel{{}, table(), out, first_row, among, parcel.sent(sent)}, table().rows,
-              1 + out.planes / 32, parcel);
+    pool_.queue(job, ShareKernel{{}, table(), out, first_row, among, parcel.sent(sent)}, table().rows,
+                1 + out.planes / 32, parcel);
   }
 
   void pack(const Job& job, Bit among, int64_t members, std::span<const Bit> sources, const TableView& out,
@@ -195,8 +239,8 @@ class TilePlanes final : public Planes {
     const auto sent = parcel.add(sources);
     parcel.send(job, pool_.machine());
     const int64_t cells = ceil_div(packing.offset + packing.members, kTileSlots) * (out.planes + 1);
-    pool_.run(job, PackKernel{{}, packing, out, first_slot / kTileSlots, parcel.sent(sent)}, cells, kWordwiseCost,
-              parcel);
+    pool_.queue(job, PackKernel{{}, packing, out, first_slot / kTileSlots, parcel.sent(sent)}, cells, kWordwiseCost,
+                parcel);
   }
 
   TileStore& store_;
@@ -208,14 +252,15 @@ class TilePlanes final : public Planes {
 PlanesPtr TileStore::load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) {
   Machine& machine = pool_.machine();
   auto planes = std::make_shared<TilePlanes>(job, *this, size, size, count);
-  const MachineArray<uint64_t> sent = machine.allocate<uint64_t>(job, words_for(size));
-  HostBuffer<uint64_t> words(words_for(size));
-  for (int32_t column = 0; column <= count; ++column) {
-    if (column > 0) {
-      source(column - 1, words.span());
-      machine.copy_in(job, sent.get(), words.data(), static_cast<int64_t>(words.span().size_bytes()));
-    }
-    pool_.run(job, ImportKernel{{}, planes->table(), column, size, sent.get()}, planes->table().rows, 4);
+  const auto import_batch = [&](const PlaneBatch& batch) {
+    pool_.queue(job, ImportKernel{{}, planes->table(), size, batch}, planes->table().rows * batch.count, 4);
+  };
+  import_batch({.count = 1});
+  Transit transit(job, machine, size, count);
+  for (int32_t plane = 0; plane < count;) {
+    for (transit.start_at(plane); transit.holds(plane); ++plane) source(plane, transit.words_of(plane));
+    transit.send(job, machine);
+    import_batch(transit.batch());
   }
   return planes;
 }
