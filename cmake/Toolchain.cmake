@@ -39,3 +39,11 @@ if(GPUALGO_CUDA)
   # fmt 9 turns constexpr off under nvcc, and then needs it in C++20.
   target_compile_definitions(gpualgo_flags INTERFACE $<$<COMPILE_LANGUAGE:CUDA>:FMT_USE_CONSTEXPR=1>)
 endif()
+
+# Code with instructions that only compute capability 9.0 has. Its callers check the device.
+function(gpualgo_hopper_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${name} PRIVATE gpualgo_flags gpualgo_dependencies)
+  set_target_properties(${name} PROPERTIES CUDA_ARCHITECTURES 90a-real)
+endfunction()

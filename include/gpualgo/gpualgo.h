@@ -168,7 +168,8 @@ GPUALGO_API gpualgo_status_t gpualgo_context_set_memory_limit(gpualgo_context_t*
 /** The `cudaStream_t` that device arrays are ready on. Calls return with their work on it finished. */
 GPUALGO_API gpualgo_status_t gpualgo_context_set_stream(gpualgo_context_t* context, void* stream);
 
-/** Caps the vector instructions of the `cpu` back end. Answers do not depend on it. */
+/** Caps the vector instructions of the `cpu` back end. With GPUALGO_VECTORS_PORTABLE, `cuda` too keeps to the
+ * instructions that every supported GPU has. Answers do not depend on it. */
 GPUALGO_API gpualgo_status_t gpualgo_context_set_vectors(gpualgo_context_t* context, gpualgo_vectors_t vectors);
 
 GPUALGO_API gpualgo_status_t gpualgo_context_set_limit(gpualgo_context_t* context, gpualgo_limit_t limit,

@@ -20,6 +20,7 @@ class Job {
   gpualgo_backend_t backend() const { return context_.backend; }
   int threads() const { return threads_; }
   gpualgo_vectors_t vectors() const;  // Never GPUALGO_VECTORS_BEST.
+  bool wants_portable_code() const { return context_.vectors == GPUALGO_VECTORS_PORTABLE; }
   std::span<const int32_t> devices() const { return context_.devices; }
   void* stream() const { return context_.stream; }
   Transport* transport() const { return context_.transport.get(); }

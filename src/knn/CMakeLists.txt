@@ -8,7 +8,10 @@ target_sources(gpualgo_objects PRIVATE
   ../capi/knn_data.cpp ../capi/knn_queries.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE
-    cuda/exact.cu cuda/half_filter.cu cuda/mappings.cu cuda/packing.cu cuda/searcher.cpp cuda/shard.cpp)
+    cuda/exact.cu cuda/half_filter.cu cuda/mappings.cu cuda/narrowing.cu cuda/packing.cu cuda/searcher.cpp
+    cuda/shard.cpp)
+  gpualgo_hopper_objects(knn_hopper cuda/hopper_filter.cu)
+  target_sources(gpualgo_objects INTERFACE $<TARGET_OBJECTS:knn_hopper>)
 else()
   target_sources(gpualgo_objects PRIVATE cuda/unbuilt.cpp)
 endif()

@@ -51,6 +51,9 @@ struct Embedding {
                                : 1 + query_length * query_length + 2 * key * query_factor(query_squares) / longest_row;
     return std::sqrt(std::fmax(squared, 0.0) + rounding);
   }
+  GPUALGO_HOST_DEVICE double least_radius() const {
+    return metric == KNN_METRIC_EUCLIDEAN ? 1e-150 : std::sqrt(rounding);
+  }
 };
 
 // Where most points lie, from a sample. A poor sample costs time, never exactness.

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cmath>
+#include <span>
 
 #include "knn/cuda/plan.hpp"
 #include "knn/embedding.hpp"
@@ -31,6 +32,13 @@ Lists search_on_device(const gpualgo_context_t* context, const knn_model_t* mode
   return {status, gpualgo_last_error(), found.on_host(), distances.on_host()};
 }
 
+// The second has the kernels for any GPU, where the first may have this one's own.
+std::vector<Context> both_kinds_of_kernels() {
+  std::vector<Context> contexts{make_context(), make_context()};
+  assert_ok(gpualgo_context_set_vectors(contexts[1], GPUALGO_VECTORS_PORTABLE));
+  return contexts;
+}
+
 Context context_with_devices(const std::vector<int32_t>& devices) {
   Context context = make_context();
   assert_ok(gpualgo_context_set_devices(context, devices.data(), static_cast<int32_t>(devices.size())));
@@ -41,13 +49,15 @@ Context context_with_devices(const std::vector<int32_t>& devices) {
 
 // compute-sanitizer runs this one.
 TEST(small_inputs_reach_every_kernel) {
-  for (const int64_t width : {2, 11, 40}) {
-    for (const knn_metric_t metric : kMetrics) {
+  for (const int64_t width : {2, 11, 20, 40, 270}) {
+    for (const knn_metric_t metric : std::span(kMetrics).first(width <= 11 ? std::size(kMetrics) : 1)) {
       const Model model = fit(make_context(), make_data(Shape::uniform, 1100, width, 1), metric);
       for (const int64_t count : {int64_t{3}, gpualgo::knn::kFewQueries + 1}) {
         const Data queries = make_data(Shape::uniform, count, width, 2);
-        assert_true(search_on_device(make_context(), model, queries, 3)
-                        .same_as(search(make_context(GPUALGO_BACKEND_REFERENCE), model, &queries, 3)));
+        const Lists wanted = search(make_context(GPUALGO_BACKEND_REFERENCE), model, &queries, 3);
+        for (const Context& context : both_kinds_of_kernels()) {
+          assert_true(search_on_device(context, model, queries, 3).same_as(wanted));
+        }
       }
     }
   }
@@ -85,13 +95,38 @@ TEST(the_mappings_carry_their_lists_from_launch_to_launch) {
 }
 
 TEST(blocks_that_take_many_tiles) {
-  for (const int64_t width : {11, 64, 96}) {
+  for (const int64_t width : {11, 64, 96, 290, 320}) {
     const Data queries = make_data(Shape::clusters, 2100, width, 2);
-    const Model model = fit(nullptr, make_data(Shape::clusters, 150'000, width, 1));
-    const Lists lists = search(make_context(), model, &queries, 10);
-    assert_ok(lists.status);
-    assert_true(lists.same_as(search(make_context(GPUALGO_BACKEND_CPU), model, &queries, 10)));
+    const Model model = fit(nullptr, make_data(Shape::clusters, width < 100 ? 150'000 : 40'000, width, 1));
+    const Lists wanted = search(make_context(GPUALGO_BACKEND_CPU), model, &queries, 10);
+    assert_ok(wanted.status);
+    for (const Context& context : both_kinds_of_kernels()) {
+      assert_true(search(context, model, &queries, 10).same_as(wanted));
+    }
   }
+}
+
+TEST(scores_that_mislead_are_caught) {
+  // Rows beyond the range of halves are clamped, and then look nearer to a far query than they are.
+  Data rows = make_data(Shape::uniform, 5000, 4, 1, GPUALGO_FLOAT64);
+  rows.doubles[4 * 10] = 1e7;
+  rows.doubles[4 * 20] = 1e5;
+  rows.doubles[4 * 20 + 1] = 500;
+  const Data queries{4, {1e5, 0.5, 0.5, 0.5}};
+  const Lists lists = search_and_compare(make_context(), fit(make_context(), rows), &queries, 1);
+  assert_int_equal(lists.rows[0], 20);
+  assert_int_equal(lists.report.exhaustive_queries, 1);
+}
+
+TEST(zero_rows_keep_a_cosine_search_on_the_fast_path) {
+  Data rows = make_data(Shape::uniform, 5000, 200, 1, GPUALGO_FLOAT64);
+  Data queries = make_data(Shape::uniform, 40, 200, 2, GPUALGO_FLOAT64);
+  for (Data* data : {&rows, &queries}) {
+    for (double& value : data->doubles) value -= 0.5;
+  }
+  std::fill_n(rows.doubles.begin(), 10 * 200, 0.0);
+  const Model model = fit(make_context(), rows, KNN_METRIC_COSINE);
+  assert_int_equal(search_and_compare(make_context(), model, &queries, 5).report.exhaustive_queries, 0);
 }
 
 TEST(rows_in_the_worst_order_reach_the_last_resort) {

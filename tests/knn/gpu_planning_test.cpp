@@ -38,18 +38,19 @@ RoundedPoint round_to_halves(const HalfGrid& grid, const Frame& frame, const dou
   return point;
 }
 
-// The least that a tensor core may return under the stated assumption.
-double worst_score(const HalfGrid& grid, const RoundedPoint& query, const RoundedPoint& row, float bias) {
+// The least (-1) or the most (1) that a tensor core may return under the stated assumption.
+double extreme_score(const HalfGrid& grid, const RoundedPoint& query, const RoundedPoint& row, float bias, int side) {
   double score = bias;
   double magnitudes = std::fabs(bias);
   for (size_t j = 0; j < row.coordinates.size(); ++j) {
     score += query.coordinates[j] * row.coordinates[j];
     magnitudes += std::fabs(query.coordinates[j] * row.coordinates[j]);
   }
-  return score - static_cast<double>(grid.steps) * HalfGrid::kErrorPerStep * magnitudes;
+  return score + static_cast<double>(side * grid.steps) * HalfGrid::kErrorPerStep * magnitudes;
 }
 
 // Returns the pairs checked. Each row must pass the cutoff for its own key, the tightest that it can meet.
+// Unless a point is clamped, the cutoff that its score suggests must be no tighter.
 int64_t check_bound(const Data& rows, const Data& queries, knn_metric_t metric) {
   const int64_t width = rows.width;
   const Frame frame = measure_frame(Job(), {{rows.doubles.data(), rows.count(), width}, metric});
@@ -65,8 +66,13 @@ int64_t check_bound(const Data& rows, const Data& queries, knn_metric_t metric) 
       if (!grid.embedding.admits_query(squares)) continue;
       const RoundedPoint q = round_to_halves(grid, frame, query, grid.embedding.query_factor(squares));
       const double key = with_metric(metric, [&](auto m) { return defined_key<m()>(query, row, width, nullptr); });
-      const float cutoff = grid.cutoff({squares, std::sqrt(q.squares), std::sqrt(q.moved_squares)}, key);
-      assert_true(worst_score(grid, q, x, grid.bias(x.squares, row_squares)) > cutoff);
+      const HalfQuery point{squares, std::sqrt(q.squares), std::sqrt(q.moved_squares)};
+      const float bias = grid.bias(x.squares, row_squares);
+      const float cutoff = grid.cutoff(point, key);
+      assert_true(extreme_score(grid, q, x, bias, -1) > cutoff);
+      if (std::max(x.squares, q.squares) < HalfGrid::kLargest * HalfGrid::kLargest) {
+        assert_true(grid.likely_cutoff(point, static_cast<float>(extreme_score(grid, q, x, bias, 1))) <= cutoff);
+      }
       ++pairs;
     }
   }
@@ -96,14 +102,16 @@ TEST(halves_are_laid_out_as_the_instruction_takes_them) {
     for (int64_t i = 0; i < 512 * 64; ++i) places.insert(half_index(is_query, i / 64, i % 64, 4));
     assert_true(places.size() == 512 * 64 && *places.rbegin() == 512 * 64 - 1);
   }
-  // The PTX manual's formulas for element i of a lane's A and B operands.
-  for (int lane = 0; lane < 32; ++lane) {
-    for (int i = 0; i < 8; ++i) {
-      const int pair = lane % 4 * 2 + i % 2;
-      assert_int_equal(half_index(false, lane / 4 + (i % 4 < 2 ? 0 : 8), pair + (i < 4 ? 0 : 8), 1), 8 * lane + i);
-      assert_int_equal(half_index(true, lane / 4 + (i < 4 ? 0 : 8), pair + (i % 4 < 2 ? 0 : 8), 1), 8 * lane + i);
-    }
-  }
+  // Squares of 8 by 8, first along the columns.
+  assert_int_equal(half_index(false, 1, 2, 1), 10);
+  assert_int_equal(half_index(false, 0, 8, 1), 64);
+  assert_int_equal(half_index(true, 8, 0, 1), 128);
+}
+
+TEST(blocks_fill_whole_rounds_of_the_device) {
+  const int64_t blocks = 40 * ceil_div(5000, tiles_per_block(5000, 40, 8, 132));
+  assert_true(blocks > round_up(blocks, 132) * 97 / 100);
+  assert_int_equal(tiles_per_block(3, 40, 8, 132), 1);
 }
 
 TEST(scattering_visits_every_row_once) {

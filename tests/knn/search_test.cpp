@@ -9,12 +9,12 @@ using namespace testing;
 
 namespace {
 
-// On the CPU, one context for each set of vector instructions, since each has kernels of its own.
+// One context for each set of instructions, since each has kernels of its own.
 std::vector<Context> contexts() {
   std::vector<Context> all{make_context(backend(), 3)};
   for (const gpualgo_vectors_t vectors : {GPUALGO_VECTORS_AVX2, GPUALGO_VECTORS_PORTABLE}) {
-    if (backend() == GPUALGO_BACKEND_CPU)
-      assert_ok(gpualgo_context_set_vectors(all.emplace_back(make_context(backend(), 1)), vectors));
+    if (backend() == GPUALGO_BACKEND_CUDA && vectors != GPUALGO_VECTORS_PORTABLE) continue;
+    assert_ok(gpualgo_context_set_vectors(all.emplace_back(make_context(backend(), 1)), vectors));
   }
   return all;
 }
@@ -22,9 +22,7 @@ std::vector<Context> contexts() {
 void compare_everywhere(const Data& rows, const Data* queries, knn_metric_t metric, int64_t k) {
   const Model model = fit(make_context(), rows, metric);
   const Lists wanted = search_and_compare(make_context(), model, queries, k);
-  for (const Context& context : contexts()) {
-    if (backend() == GPUALGO_BACKEND_CPU) assert_true(search(context, model, queries, k).same_as(wanted));
-  }
+  for (const Context& context : contexts()) assert_true(search(context, model, queries, k).same_as(wanted));
 }
 
 }  // namespace

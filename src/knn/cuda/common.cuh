@@ -27,7 +27,7 @@ __device__ double key_of(const DeviceRows& rows, const double* query, int64_t ro
   if (rows.nominal != nullptr || width % 4 != 0) return defined_key<Metric>(query, values, width, rows.nominal);
   // Each lane reads a row of its own, so every load is a separate request, and wider loads mean fewer.
   Distance<Metric> distance;
-#pragma unroll 4
+#pragma unroll 8
   for (int64_t j = 0; j < width; j += 4) {
     const float4 four = *reinterpret_cast<const float4*>(values + j);
     distance.add(query[j], four.x);
@@ -54,9 +54,40 @@ __device__ inline Neighbor measure(const DeviceRows& rows, const double* query, 
 }
 
 // The order of survivors depends on timing; the lists, which are sorted by (key, row), do not.
-__device__ inline void add_survivor(const DeviceQueries& queries, int64_t slot, int64_t position) {
-  const int64_t place = atomicAdd(&queries.survivor_counts[slot], 1U);
-  if (place < queries.capacity) queries.survivors[slot * queries.capacity + place] = static_cast<int32_t>(position);
+// The first run rules nothing out, so it needs no counting.
+__device__ inline uint32_t survivor_place(const DeviceQueries& queries, Run run, int64_t slot, int32_t position) {
+  return run.first == 0 ? position : atomicAdd(&queries.survivor_counts[slot], 1U);
+}
+
+__device__ inline void put_survivor(const DeviceQueries& queries, int64_t slot, uint32_t place, Survivor survivor) {
+  if (place < queries.capacity) queries.survivors[slot * queries.capacity + place] = survivor;
+}
+
+__device__ inline void add_survivor(const DeviceQueries& queries, Run run, int64_t slot, Survivor survivor) {
+  put_survivor(queries, slot, survivor_place(queries, run, slot, survivor.position), survivor);
+}
+
+// A block's share of a run of the filter of halves. Neighbouring blocks have the same rows, which therefore come from
+// the second-level cache.
+struct TileShare {
+  __device__ TileShare(const DeviceQueries& queries, Run run, int block_tiles) {
+    const auto query_tiles = static_cast<unsigned>(ceil_div(queries.count, kTileQueries));
+    query_tile = static_cast<int>(blockIdx.x % query_tiles);
+    first_tile = run.first / kTileRows + int64_t{blockIdx.x / query_tiles} * block_tiles;
+    tiles = min(static_cast<int>(ceil_div(run.end, kTileRows) - first_tile), block_tiles);
+  }
+
+  int query_tile;
+  int64_t first_tile;
+  int tiles;
+};
+
+// Gives the caller one entry of the lists.
+__device__ inline void write_neighbor(knn_metric_t metric, const DeviceQueries& queries, int64_t index) {
+  const Neighbor neighbor = queries.lists[index];
+  if (neighbor.key == kOverflowKey) atomicOr(&queries.status->faulty, 1U);
+  if (queries.out.rows != nullptr) queries.out.rows[index] = neighbor.row;
+  if (queries.out.distances != nullptr) queries.out.distances[index] = reported_distance(metric, neighbor.key);
 }
 
 }  // namespace gpualgo::knn

@@ -71,7 +71,8 @@ __global__ void __launch_bounds__(kSide* kSide) filter_tile(DeviceRows rows, Dev
     for (int r = 0; r < kEach; ++r) {
       const int64_t position = first_position + r * kSide + x;
       const Neighbor candidate{distances[q][r].key(), tile.row_numbers[r * kSide + x]};
-      if (candidate < farthest && position < run.end) add_survivor(queries, slot, position);
+      if (candidate < farthest && position < run.end)
+        add_survivor(queries, run, slot, {static_cast<int32_t>(position)});
     }
   }
 }
@@ -81,30 +82,34 @@ __global__ void __launch_bounds__(kMostRefiningThreads) refine_query(DeviceRows 
   const int64_t slot = blockIdx.x;
   const int64_t query = queries.query_in(slot);
   const int64_t survivors = queries.survivor_counts[slot];
-  if (survivors > queries.capacity) {
-    if (threadIdx.x != 0) return;
-    if (queries.cutoffs != nullptr) queries.cutoffs[slot] = std::numeric_limits<float>::infinity();
-    if (run.end == rows.count) queries.given_up[atomicAdd(&queries.status->given_up, 1U)] = static_cast<int32_t>(query);
-    return;
-  }
-  const bool is_first = run.first == 0;
-  const int64_t count = is_first ? run.end : survivors;
-  BlockList list(queries.lists + query * queries.k, queries.k, is_first);
+  const auto give_up = [&] {
+    if (threadIdx.x != 0 || run.end < rows.count) return;
+    queries.given_up[atomicAdd(&queries.status->given_up, 1U)] = static_cast<int32_t>(query);
+  };
+  if (survivors > queries.capacity) return give_up();
+  const bool has_halves = queries.cutoffs != nullptr;
+  const bool takes_all = run.first == 0 && !has_halves;
+  const int64_t count = takes_all ? run.end : survivors;
+  BlockList list(queries.lists + query * queries.k, queries.k, run.first == 0);
   for (int64_t start = 0; start < count; start += blockDim.x) {
     const int64_t i = start + threadIdx.x;
     Neighbor candidate = no_neighbor();
     if (i < count) {
-      const int64_t position = is_first ? i : queries.survivors[slot * queries.capacity + i];
+      const int64_t position = takes_all ? i : queries.survivors[slot * queries.capacity + i].position;
       candidate = measure(rows, queries.values + query * rows.width, rows.scatter.row_at(position));
     }
     list.offer(candidate);
   }
   list.flush();
-  if (threadIdx.x != 0) return;
-  queries.survivor_counts[slot] = 0;
-  if (queries.cutoffs == nullptr) return;
-  queries.cutoffs[slot] = rows.grid.cutoff(queries.points[slot], list.farthest().key);
-  atomicAdd(&queries.status->exact_distances, static_cast<unsigned long long>(count));
+  if (threadIdx.x == 0) queries.survivor_counts[slot] = 0;
+  if (has_halves) {
+    if (threadIdx.x == 0) atomicAdd(&queries.status->exact_distances, static_cast<unsigned long long>(count));
+    // The cutoffs came from scores. They were safe if none was above the one that the k-th distance proves.
+    if (queries.cutoffs[slot] > rows.grid.cutoff(queries.points[slot], list.farthest().key)) return give_up();
+  }
+  if (run.end < rows.count) return;
+  for (int64_t i = threadIdx.x; i < queries.k; i += blockDim.x)
+    write_neighbor(rows.metric, queries, query * queries.k + i);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The tensor-core filter. Scores stay in registers; only the pairs above their query's cutoff are written.
+// The tensor-core filter for any GPU. Scores stay in registers; only the pairs above their query's cutoff are written.
 #include <cuda_pipeline_primitives.h>
 
 #include "knn/cuda/common.cuh"
@@ -26,7 +26,8 @@ struct SharedState {
     float biases[kTileRows];
   };
   struct Pair {
-    int32_t slot, position;
+    Survivor survivor;
+    int32_t slot;
   };
 
   Slot ring[kRingSlots];
@@ -64,14 +65,14 @@ struct WarpScores {
     }
   }
 
-  // The pointers are to this lane's operands of the warp's first groups.
-  __device__ void add_step(const uint4* rows, const uint4* queries) {
+  // The pointers are to the warp's first groups.
+  __device__ void add_step(const uint4* rows, const uint4* queries, int lane) {
     uint4 row_operands[kWarpGroups];
 #pragma unroll
-    for (int m = 0; m < kWarpGroups; ++m) row_operands[m] = rows[m * kWarpLanes];
+    for (int m = 0; m < kWarpGroups; ++m) row_operands[m] = operand_from_shared(rows + m * kWarpLanes, lane);
 #pragma unroll
     for (int n = 0; n < kWarpGroups; ++n) {
-      const uint4 operand = queries[n * kWarpLanes];
+      const uint4 operand = operand_from_shared(queries + n * kWarpLanes, lane);
 #pragma unroll
       for (int m = 0; m < kWarpGroups; ++m) {
         multiply_add(sums[m][2 * n], row_operands[m], operand.x, operand.y);
@@ -92,14 +93,22 @@ struct WarpScores {
     return bits;
   }
 
+  // Registers cannot be indexed at run time.
+  __device__ float chosen(int wanted_row, int query) {
+    float score = at(0, query);
+#pragma unroll
+    for (int row = 1; row < kLaneRows; ++row) score = row == wanted_row ? at(row, query) : score;
+    return score;
+  }
+
   float sums[kWarpGroups][2 * kWarpGroups][4];
 };
 
 template <int Steps>
-__device__ void drain_queue(SharedState<Steps>& shared, const DeviceQueries& queries) {
+__device__ void drain_queue(SharedState<Steps>& shared, const DeviceQueries& queries, Run run) {
   const int count = shared.queued < kQueueLength ? shared.queued : kQueueLength;
   for (int i = static_cast<int>(threadIdx.x); i < count; i += kThreads) {
-    add_survivor(queries, shared.queue[i].slot, shared.queue[i].position);
+    add_survivor(queries, run, shared.queue[i].slot, shared.queue[i].survivor);
   }
   __syncthreads();
   if (threadIdx.x == 0) shared.queued = 0;
@@ -107,7 +116,6 @@ __device__ void drain_queue(SharedState<Steps>& shared, const DeviceQueries& que
 }
 
 // Mapping:   a block takes one tile of 256 queries and `block_tiles` tiles of 128 rows; its 8 warps stand 2 by 4.
-//            Neighbouring blocks share their rows, which therefore come from the second-level cache.
 // Pipeline:  each turn multiplies `Steps` steps from one slot of a ring while the next three slots are being filled.
 // Invariant: the barrier that starts a turn both publishes its slot and frees the previous turn's for refilling.
 template <int Steps>
@@ -117,25 +125,21 @@ __global__ void __launch_bounds__(kThreads, 1)
   const int lane = static_cast<int>(threadIdx.x) % kWarpLanes;
   const int warp_row = static_cast<int>(threadIdx.x) / kWarpLanes % 2 * kWarpPoints;
   const int warp_query = static_cast<int>(threadIdx.x) / kWarpLanes / 2 * kWarpPoints;
-  const auto query_tiles = static_cast<unsigned>(ceil_div(queries.count, kTileQueries));
-  const int query_tile = static_cast<int>(blockIdx.x % query_tiles);
-  const int64_t first_tile = run.first / kTileRows + int64_t{blockIdx.x / query_tiles} * block_tiles;
-  const int64_t tiles_left = ceil_div(run.end, kTileRows) - first_tile;
-  const int tiles = tiles_left < block_tiles ? static_cast<int>(tiles_left) : block_tiles;
+  const TileShare share(queries, run, block_tiles);
   const int tile_turns = static_cast<int>(rows.grid.steps / Steps);
-  const int first_slot = query_tile * kTileQueries + warp_query;
+  const int first_slot = share.query_tile * kTileQueries + warp_query;
 
   const auto* const row_source =
-      reinterpret_cast<const uint4*>(rows.halves) + first_tile * rows.grid.steps * kRowVectors;
+      reinterpret_cast<const uint4*>(rows.halves) + share.first_tile * rows.grid.steps * kRowVectors;
   const auto* const query_source =
-      reinterpret_cast<const uint4*>(queries.halves) + query_tile * rows.grid.steps * kQueryVectors;
+      reinterpret_cast<const uint4*>(queries.halves) + share.query_tile * rows.grid.steps * kQueryVectors;
   const bool queries_stay = kRingSlots % tile_turns == 0;  // A slot would be refilled with the same queries.
   int filled = 0;
   int filled_in_tile = 0;
-  const float* next_biases = rows.biases + first_tile * kTileRows;
+  const float* next_biases = rows.biases + share.first_tile * kTileRows;
   const auto fill_next_slot = [&] {
     auto& slot = shared.ring[filled % kRingSlots];
-    if (filled < tiles * tile_turns) {
+    if (filled < share.tiles * tile_turns) {
       copy_async<Steps * kRowVectors>(slot.rows, row_source + int64_t{filled} * Steps * kRowVectors);
       if (filled < kRingSlots || !queries_stay) {
         copy_async<Steps * kQueryVectors>(slot.queries, query_source + filled_in_tile * Steps * kQueryVectors);
@@ -159,43 +163,44 @@ __global__ void __launch_bounds__(kThreads, 1)
   }
 
   bool queue_is_filling = false;
-  for (int tile = 0, turn = 0; tile < tiles; ++tile) {
+  for (int tile = 0, turn = 0; tile < share.tiles; ++tile) {
     WarpScores scores;
     const auto take_turn = [&](bool is_first) {
       __pipeline_wait_prior(kRingSlots - 2);
-      if (__syncthreads_or(queue_is_filling) != 0) drain_queue(shared, queries);
+      if (__syncthreads_or(queue_is_filling) != 0) drain_queue(shared, queries, run);
       queue_is_filling = false;
       fill_next_slot();
       const auto& slot = shared.ring[turn++ % kRingSlots];
       if (is_first) scores.start(slot.biases + warp_row, lane);
 #pragma unroll
       for (int step = 0; step < Steps; ++step) {
-        scores.add_step(slot.rows + step * kRowVectors + warp_row / kGroupPoints * kWarpLanes + lane,
-                        slot.queries + step * kQueryVectors + warp_query / kGroupPoints * kWarpLanes + lane);
+        scores.add_step(slot.rows + step * kRowVectors + warp_row / kGroupPoints * kWarpLanes,
+                        slot.queries + step * kQueryVectors + warp_query / kGroupPoints * kWarpLanes, lane);
       }
     };
     take_turn(true);
     for (int later = 1; later < tile_turns; ++later) take_turn(false);
 
-    const auto first_position = static_cast<int32_t>((first_tile + tile) * kTileRows + warp_row);
+    const auto first_position = static_cast<int32_t>((share.first_tile + tile) * kTileRows + warp_row);
 #pragma unroll
     for (int query = 0; query < WarpScores::kLaneQueries; ++query) {
       for (unsigned bits = scores.rows_above(query, cutoffs[query]); bits != 0; bits &= bits - 1) {
         const int32_t slot = first_slot + WarpScores::query_of(lane, query);
-        const int32_t position = first_position + WarpScores::row_of(lane, __ffs(static_cast<int>(bits)) - 1);
-        if (position >= run.end) continue;
+        const int row = __ffs(static_cast<int>(bits)) - 1;
+        const Survivor survivor{first_position + WarpScores::row_of(lane, row), scores.chosen(row, query)};
+        if (survivor.position >= run.end) continue;
         const int place = atomicAdd(&shared.queued, 1);
         queue_is_filling = place >= kQueueLength / 2;
         if (place < kQueueLength) {
-          shared.queue[place] = {slot, position};
+          shared.queue[place] = {survivor, slot};
         } else {
-          add_survivor(queries, slot, position);
+          add_survivor(queries, run, slot, survivor);
         }
       }
     }
   }
   __syncthreads();
-  drain_queue(shared, queries);
+  drain_queue(shared, queries, run);
 }
 
 // Mapping: a block takes one tile of rows and one group of queries, and each warp one group of the rows.
@@ -215,8 +220,8 @@ __global__ void __launch_bounds__(kThreads, 4) filter_for_few(DeviceRows rows, D
   float sums[2][4] = {{upper, upper, lower, lower}, {upper, upper, lower, lower}};
 #pragma unroll 8
   for (int64_t step = 0; step < rows.grid.steps; ++step) {
-    const uint4 row_operand = __ldg(row_source + step * kRowVectors + threadIdx.x);
-    const uint4 operand = __ldg(query_source + step * kQueryVectors + lane);
+    const uint4 row_operand = operand_from_global(row_source + step * kRowVectors + (threadIdx.x - lane), lane);
+    const uint4 operand = operand_from_global(query_source + step * kQueryVectors, lane);
     multiply_add(sums[0], row_operand, operand.x, operand.y);
     multiply_add(sums[1], row_operand, operand.z, operand.w);
   }
@@ -226,8 +231,9 @@ __global__ void __launch_bounds__(kThreads, 4) filter_for_few(DeviceRows rows, D
     const float cutoff = queries.cutoffs[slot];
 #pragma unroll
     for (int row = 0; row < 2; ++row) {
-      const int64_t position = first_position + WarpScores::row_of(lane, row);
-      if (sums[query / 2][row * 2 + query % 2] > cutoff && position < run.end) add_survivor(queries, slot, position);
+      const Survivor survivor{static_cast<int32_t>(first_position + WarpScores::row_of(lane, row)),
+                              sums[query / 2][row * 2 + query % 2]};
+      if (survivor.score > cutoff && survivor.position < run.end) add_survivor(queries, run, slot, survivor);
     }
   }
 }
@@ -242,14 +248,17 @@ void filter_by_halves(const Device& device, const DeviceRows& rows, const Device
     return;
   }
   const int64_t query_tiles = ceil_div(queries.count, kTileQueries);
-  const int64_t block_tiles = tiles_per_block(row_tiles, query_tiles, device.multiprocessors());
+  const int block_tiles = tiles_per_block(row_tiles, query_tiles, rows.grid.steps, device.multiprocessors());
   const dim3 grid = grid_of(query_tiles * ceil_div(row_tiles, block_tiles));
+  if (device.compute_capability() == kHopper && !device.job().wants_portable_code()) {
+    return filter_on_hopper(device, rows, queries, run, grid, block_tiles);
+  }
   // Up to 16 columns are a single step. Two steps a turn halve the barriers, where shared memory has room for them.
   const auto room = static_cast<size_t>(device.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   const bool two_steps = rows.grid.steps > 1 && sizeof(SharedState<2>) <= room;
   launch(device, two_steps ? filter_tiles<2> : filter_tiles<1>,
          {grid, dim3(kThreads), two_steps ? sizeof(SharedState<2>) : sizeof(SharedState<1>)}, rows, queries, run,
-         static_cast<int>(block_tiles));
+         block_tiles);
 }
 
 }  // namespace gpualgo::knn

@@ -19,18 +19,16 @@ GPUALGO_HOST_DEVICE constexpr int64_t steps_for(int64_t width) {
   return width <= kStepColumns ? 1 : round_up(ceil_div(width, kStepColumns), 2);
 }
 
-// Points are stored as [tile][step][group][lane][register][half], each lane's 16 bytes being its operand of
-// mma.m16n8k16. So a tile's steps are copied as plain runs of bytes, and read without bank conflicts.
-// A group of rows is one A operand; a group of queries is two B operands, of 8 queries each.
+// Points are stored as [tile][step][8 points][8 columns][point][column]. Those squares of 8 by 8 are what the matrix
+// instructions load, so a tile's steps are copied as plain runs of bytes, and read without bank conflicts.
+inline constexpr int kSquareSide = 8;
+inline constexpr int kSquareHalves = kSquareSide * kSquareSide;
+
 GPUALGO_HOST_DEVICE constexpr int64_t half_index(bool is_query, int64_t point, int64_t column, int64_t steps) {
   const int64_t tile_points = is_query ? kTileQueries : kTileRows;
   const int64_t tile_step = point / tile_points * steps + column / kStepColumns;
-  const int64_t group = tile_step * (tile_points / kGroupPoints) + point % tile_points / kGroupPoints;
-  const int64_t lane = point % 8 * 4 + column % 8 / 2;
-  const int64_t later_point = point % kGroupPoints / 8;
-  const int64_t later_column = column % kStepColumns / 8;
-  const int64_t operand = is_query ? 2 * later_point + later_column : later_point + 2 * later_column;
-  return ((group * 32 + lane) * 4 + operand) * 2 + column % 2;
+  const int64_t square = (tile_step * tile_points + point % tile_points) / kSquareSide * 2 + column / kSquareSide % 2;
+  return square * kSquareHalves + point % kSquareSide * kSquareSide + column % kSquareSide;
 }
 
 struct HalfQuery {
@@ -53,7 +51,7 @@ struct HalfGrid {
 
   static HalfGrid over(const Frame& frame, int64_t width) {
     // Typical coordinates sit mid-way in the range of halves. The cap keeps a squared height within float32.
-    const double most = frame.embedding.metric == KNN_METRIC_INNER_PRODUCT ? 0x1p20 : kInfinity;
+    const double most = uses_products(frame.embedding.metric) ? 0x1p20 : kInfinity;
     return {frame.embedding, std::fmin(16 / frame.reach, most), steps_for(width)};
   }
 
@@ -67,21 +65,44 @@ struct HalfGrid {
 
   // A row's score for a query is this plus the dot product of their rounded points.
   GPUALGO_HOST_DEVICE float bias(double rounded_squares, double row_squares) const {
-    return static_cast<float>(-(rounded_squares + embedding.squared_height(row_squares) * scale * scale) / 2);
+    // A zero row has no direction. This height puts it as far away as its cosine distance says.
+    const bool is_aimless = embedding.metric == KNN_METRIC_COSINE && row_squares == 0;
+    const double squared_height = is_aimless ? 1 : embedding.squared_height(row_squares);
+    return static_cast<float>(-(rounded_squares + squared_height * scale * scale) / 2);
   }
 
   // Every row whose key is at most `key` scores above this. Such a row is near the query, which bounds its length and
   // so its rounding: far rows, however large, cost nothing.
   GPUALGO_HOST_DEVICE float cutoff(const HalfQuery& query, double key) const {
-    const double radius = embedding.radius(key, query.squares) * scale + query.moved;
-    const double row_moved =
-        0x1.01p-11 * (query.length + radius) + kSmallest * std::sqrt(static_cast<double>(steps * kStepColumns));
-    const double reach = (radius + row_moved) * (1 + 1e-9);
-    const double row_length = query.length + reach;
-    // The extra step covers rounding the bias and this cutoff to float32.
-    const double error =
-        static_cast<double>(steps + 1) * kErrorPerStep * (query.length * row_length + row_length * row_length / 2);
-    const double least = (query.length * query.length - reach * reach) / 2 - error;
+    return cutoff_within(query, embedding.radius(key, query.squares) * scale);
+  }
+
+  // Meant to be at most the cutoff for the key of any row that reaches `score`, though clamping can undo that.
+  // It only steers a search, which is checked against cutoff() at its end.
+  GPUALGO_HOST_DEVICE float likely_cutoff(const HalfQuery& query, float score) const {
+    const double seen = std::sqrt(std::fmax(query.length * query.length - 2.0 * score, 0.0));
+    const double apart = std::sqrt(seen * seen + 2.1 * score_error(query, seen));
+    const double distance = apart + query.moved + row_moved(query, apart);
+    return cutoff_within(query, distance * (1 + 1e-6) + 2 * embedding.least_radius() * scale);
+  }
+
+ private:
+  // The most that rounding moves a row that is within `distance` of the rounded query.
+  GPUALGO_HOST_DEVICE double row_moved(const HalfQuery& query, double distance) const {
+    return 0x1.01p-11 * (query.length + distance) + kSmallest * std::sqrt(static_cast<double>(steps * kStepColumns));
+  }
+
+  // The most that such a row's score errs. The extra step covers rounding the bias and the cutoff to float32, and
+  // adding the bias last.
+  GPUALGO_HOST_DEVICE double score_error(const HalfQuery& query, double distance) const {
+    const double row_length = query.length + distance;
+    return static_cast<double>(steps + 1) * kErrorPerStep * (query.length * row_length + row_length * row_length / 2);
+  }
+
+  GPUALGO_HOST_DEVICE float cutoff_within(const HalfQuery& query, double distance) const {
+    const double radius = distance + query.moved;
+    const double reach = (radius + row_moved(query, radius)) * (1 + 1e-9);
+    const double least = (query.length * query.length - reach * reach) / 2 - score_error(query, reach);
     return least > -1e37 ? static_cast<float>(least) : -std::numeric_limits<float>::infinity();
   }
 };

@@ -66,7 +66,7 @@ __global__ void pack_query(DeviceRows rows, DeviceQueries queries) {
   const Rounded point = round_point<true>(rows, queries.values, GPUALGO_FLOAT64, first, admitted ? rows.width : 0,
                                           rows.grid.embedding.query_factor(squares), slot, queries.halves);
   if (threadIdx.x % kWarpLanes != 0) return;
-  queries.cutoffs[slot] = std::numeric_limits<float>::infinity();
+  queries.cutoffs[slot] = admitted ? -std::numeric_limits<float>::infinity() : std::numeric_limits<float>::infinity();
   if (!present) return;
   queries.points[slot] = {squares, std::sqrt(point.squares), std::sqrt(point.moved_squares)};
   queries.survivor_counts[slot] = admitted ? 0 : static_cast<uint32_t>(queries.capacity + 1);
@@ -82,13 +82,8 @@ __global__ void widen_value(const void* given, gpualgo_type_t type, int64_t coun
   if (!finite) atomicOr(&status->faulty, 1U);
 }
 
-__global__ void unpack_neighbor(knn_metric_t metric, DeviceQueries queries, int64_t* rows, double* distances) {
-  const int64_t i = thread_in_grid();
-  if (i >= queries.count * queries.k) return;
-  const Neighbor neighbor = queries.lists[i];
-  if (neighbor.key == kOverflowKey) atomicOr(&queries.status->faulty, 1U);
-  if (rows != nullptr) rows[i] = neighbor.row;
-  if (distances != nullptr) distances[i] = reported_distance(metric, neighbor.key);
+__global__ void unpack_neighbor(knn_metric_t metric, DeviceQueries queries) {
+  if (thread_in_grid() < queries.count * queries.k) write_neighbor(metric, queries, thread_in_grid());
 }
 
 }  // namespace
@@ -106,9 +101,8 @@ void pack_queries(const Device& device, const DeviceRows& rows, const DeviceQuer
   launch(device, pack_query, thread_for_each(round_up(queries.count, kTileQueries) * kWarpLanes), rows, queries);
 }
 
-void unpack_lists(const Device& device, knn_metric_t metric, const DeviceQueries& queries, int64_t* rows,
-                  double* distances) {
-  launch(device, unpack_neighbor, thread_for_each(queries.count * queries.k), metric, queries, rows, distances);
+void unpack_lists(const Device& device, knn_metric_t metric, const DeviceQueries& queries) {
+  launch(device, unpack_neighbor, thread_for_each(queries.count * queries.k), metric, queries);
 }
 
 }  // namespace gpualgo::knn

@@ -1,6 +1,7 @@
 #include "knn/cuda/plan.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "knn/cuda/half_points.hpp"
 
@@ -21,7 +22,7 @@ int64_t half_bytes(int64_t width) { return 2 * kStepColumns * steps_for(width); 
 
 // Its values as given, as float64 and as halves; its list; its survivors; and a few numbers.
 int64_t bytes_per_query(int64_t width, int64_t k, int64_t capacity) {
-  return 16 * width + half_bytes(width) + k * int64_t{sizeof(Neighbor)} + 4 * capacity + 64;
+  return 16 * width + half_bytes(width) + k * int64_t{sizeof(Neighbor)} + 8 * capacity + 64;
 }
 
 [[noreturn]] void refuse(const char* purpose, int64_t needed, int64_t budget) {
@@ -51,13 +52,17 @@ DevicePlan plan_device(const Space& space, int64_t budget) {
 Stages plan_stages(Filter filter, int64_t rows, int64_t queries, int64_t k) {
   // Launches cost few queries more than survivors do, so they take fewer and longer stages.
   const bool few = queries <= kFewQueries;
-  const int64_t growth = few && k <= 32 ? 32 : 4;
-  Stages stages{.refining_threads = few ? 512 : k <= 16 ? 64 : 128};
-  int64_t end = filter == Filter::none ? rows : round_up(std::max<int64_t>(2 * k, few ? 1024 : 1), kTileRows);
+  const bool scores = filter == Filter::halves;
+  const int64_t growth = !few ? 4 : (k <= 32 ? 32 : 4) * (scores ? 4 : 1);
+  const int64_t least_first = !few ? 1 : (scores ? 8192 : 1024);
+  Stages stages{.narrowing_threads = few || k > 1024 ? 1024 : 32, .refining_threads = k <= 16 && !few ? 32 : 128};
+  if (few && (!scores || k > 128)) stages.refining_threads = 512;
+  int64_t end = filter == Filter::none ? rows : round_up(std::max(2 * k, least_first), kTileRows);
   for (; end < rows; end *= growth) stages.ends.push_back(end);
   stages.ends.push_back(rows);
   // The constant lets a whole tight cluster survive.
   if (stages.ends.size() > 1) stages.capacity = std::min(rows, 4096 + 4 * growth * k);
+  if (scores) stages.capacity = std::max(stages.capacity, stages.ends[0]);
   return stages;
 }
 
@@ -67,15 +72,18 @@ int64_t timely_queries(Filter filter, int64_t rows, int64_t width) {
 }
 
 int64_t queries_per_pass(Filter filter, int64_t rows, int64_t width, int64_t k, int64_t working_bytes) {
-  // A last, short pass may take the other schedule.
-  const int64_t capacity =
-      std::max(plan_stages(filter, rows, 1, k).capacity, plan_stages(filter, rows, kInt64Max, k).capacity);
-  const int64_t each = bytes_per_query(width, k, capacity);
+  const auto each_of = [&](int64_t queries) {
+    return bytes_per_query(width, k, plan_stages(filter, rows, queries, k).capacity);
+  };
   const int64_t padding = filter == Filter::halves ? kTileQueries * (half_bytes(width) + 4) : 0;
-  if (each + padding > working_bytes) refuse("one query with its neighbours", each + padding, working_bytes);
+  if (each_of(1) + padding > working_bytes)
+    refuse("one query with its neighbours", each_of(1) + padding, working_bytes);
+  // A last, short pass takes the schedule for few queries, which needs more for each.
+  const int64_t as_few = (working_bytes - padding) / each_of(1);
+  const int64_t fitting = as_few < kFewQueries ? as_few : (working_bytes - padding) / each_of(kInt64Max);
   // The mappings bound their launches by rows instead.
   const int64_t timely = filter == Filter::none ? kInt64Max : timely_queries(filter, rows, width);
-  const int64_t count = std::min((working_bytes - padding) / each, timely);
+  const int64_t count = std::min(fitting, timely);
   return count > kTileQueries ? count / kTileQueries * kTileQueries : count;
 }
 
@@ -84,10 +92,19 @@ int64_t rows_per_launch(const Mapping& mapping, int64_t queries, int64_t width) 
   return std::max<int64_t>(1, std::min(kValuesPerThread * threads, kMappedValuesPerLaunch / queries) / (width + 8));
 }
 
-int64_t tiles_per_block(int64_t row_tiles, int64_t query_tiles, int multiprocessors) {
-  constexpr int64_t kBlocksPerMultiprocessor = 16;
-  const int64_t balanced = row_tiles * query_tiles / (kBlocksPerMultiprocessor * multiprocessors);
-  return std::clamp<int64_t>(balanced, 1, 128);
+int tiles_per_block(int64_t row_tiles, int64_t query_tiles, int64_t steps, int multiprocessors) {
+  // In steps: what a tile costs however narrow it is, and what starting a block does.
+  constexpr int64_t kLeastTileCost = 3;
+  constexpr int64_t kBlockCost = 24;
+  int64_t best = row_tiles;
+  int64_t least_cost = kInt64Max;
+  for (int64_t splits = 1; splits <= std::min<int64_t>(row_tiles, multiprocessors); ++splits) {
+    const int64_t tiles = ceil_div(row_tiles, splits);
+    const int64_t rounds = ceil_div(query_tiles * ceil_div(row_tiles, tiles), multiprocessors);
+    const int64_t cost = rounds * (tiles * std::max(steps, kLeastTileCost) + kBlockCost);
+    if (cost < least_cost) std::tie(best, least_cost) = std::pair(tiles, cost);
+  }
+  return static_cast<int>(best);
 }
 
 }  // namespace gpualgo::knn

@@ -22,11 +22,12 @@ struct DevicePlan {
 // Fails with the amount needed if `budget` cannot hold the smallest part.
 DevicePlan plan_device(const Space& space, int64_t budget);
 
-// The first stage's rows are all verified. Each later one is filtered by the k-th distance found before it, and is a
-// fixed multiple of those rows, so it leaves about that multiple of k survivors.
+// The first stage's rows all survive. Each later one is filtered by the k best before it, and is a fixed multiple of
+// those rows, so it leaves about that multiple of k survivors.
 struct Stages {
   std::vector<int64_t> ends;  // Positions, all but the last at multiples of a tile.
-  int64_t capacity = 0;       // A query with more survivors in one stage is given up.
+  int64_t capacity = 0;       // A query with more survivors at one time is given up.
+  int narrowing_threads = 0;
   int refining_threads = 0;
 };
 
@@ -41,7 +42,7 @@ int64_t timely_queries(Filter filter, int64_t rows, int64_t width);
 int64_t queries_per_pass(Filter filter, int64_t rows, int64_t width, int64_t k, int64_t working_bytes);
 int64_t rows_per_launch(const Mapping& mapping, int64_t queries, int64_t width);
 
-// Row tiles for each block of the tensor-core filter: enough to fill its pipeline, few enough to balance the blocks.
-int64_t tiles_per_block(int64_t row_tiles, int64_t query_tiles, int multiprocessors);
+// Row tiles for each block of the tensor-core filter, such that the last round of blocks ends soonest.
+int tiles_per_block(int64_t row_tiles, int64_t query_tiles, int64_t steps, int multiprocessors);
 
 }  // namespace gpualgo::knn

@@ -120,12 +120,10 @@ bool CudaSearcher::search_on_device(const Job& job, const MatrixView& queries, i
   const int64_t step = share.resident->queries_per_pass(mapping, k, share.plan.working_bytes);
   for (int64_t first = 0; first < queries.rows; first += step) {
     job.report("searching", first, queries.rows);
-    const Pass pass(device, *share.resident, queries.slice(first, std::min(step, queries.rows - first)), k, mapping,
-                    tally);
-    if (!pass.write_lists(rows != nullptr ? rows + first * k : nullptr,
-                          distances != nullptr ? distances + first * k : nullptr)) {
-      return false;
-    }
+    const DeviceOutput out{rows != nullptr ? rows + first * k : nullptr,
+                           distances != nullptr ? distances + first * k : nullptr};
+    const MatrixView some = queries.slice(first, std::min(step, queries.rows - first));
+    if (Pass(device, *share.resident, some, k, mapping, tally, out).is_faulty()) return false;
   }
   return true;
 }

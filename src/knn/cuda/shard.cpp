@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <utility>
 
 namespace gpualgo::knn {
 namespace {
@@ -49,13 +50,18 @@ int64_t Shard::queries_per_pass(const Mapping& mapping, int64_t k, int64_t worki
 }
 
 Pass::Pass(const Device& device, const Shard& shard, const MatrixView& queries, int64_t k, const Mapping& mapping,
-           Tally& tally)
+           Tally& tally, DeviceOutput out)
     : device_(device),
       rows_(shard.rows()),
       values_(device, queries.rows * queries.width),
       lists_(device, queries.rows * k),
       status_(device, 1),
-      all_{.values = values_.data(), .lists = lists_.data(), .k = k, .count = queries.rows, .status = status_.data()} {
+      all_{.values = values_.data(),
+           .lists = lists_.data(),
+           .k = k,
+           .out = out,
+           .count = queries.rows,
+           .status = status_.data()} {
   device.fill_bytes(all_.status, 0, sizeof(PassStatus));
   const bool on_host = queries.memory == GPUALGO_MEMORY_HOST;
   const auto uploaded = upload(device, queries.row_start(0), on_host ? queries.bytes() : 0, Lifetime::scratch);
@@ -87,21 +93,23 @@ Pass::Pass(const Device& device, const Shard& shard, const MatrixView& queries, 
   }
 }
 
-void Pass::run_mapped(const Mapping& mapping) const {
+void Pass::run_mapped(const Mapping& mapping) {
   const int64_t step = rows_per_launch(mapping, all_.count, rows_.width);
   for (int64_t first = 0; first < rows_.count; first += step) {
     device_.job().poll();
     run_mapping(device_, mapping, rows_, all_, {first, std::min(rows_.count, first + step)});
     device_.wait();
   }
+  unpack_lists(device_, rows_.metric, all_);
+  read_status();
 }
 
-int64_t Pass::run_stages(Filter filter, DeviceQueries left, Tally& tally) const {
+void Pass::queue_stages(Filter filter, DeviceQueries left) const {
   device_.job().poll();
   const Stages stages = plan_stages(filter, rows_.count, left.count, left.k);
   const int64_t slots = filter == Filter::halves ? round_up(left.count, kTileQueries) : 0;
   const DeviceBuffer<uint32_t> counts(device_, left.count);
-  const DeviceBuffer<int32_t> survivors(device_, left.count * stages.capacity);
+  const DeviceBuffer<Survivor> survivors(device_, left.count * stages.capacity);
   const DeviceBuffer<uint16_t> halves(device_, slots * rows_.grid.steps * kStepColumns);
   const DeviceBuffer<HalfQuery> points(device_, std::min(slots, left.count));
   const DeviceBuffer<float> cutoffs(device_, slots);
@@ -116,35 +124,41 @@ int64_t Pass::run_stages(Filter filter, DeviceQueries left, Tally& tally) const 
   } else {
     device_.fill_bytes(counts.data(), 0, left.count * int64_t{sizeof(uint32_t)});
     device_.fill_bytes(left.status, 0, offsetof(PassStatus, faulty));
-    tally.count_exhaustive(left.count, rows_.count);
   }
 
   int64_t first = 0;
   for (const int64_t end : stages.ends) {
-    if (first > 0) (filter == Filter::halves ? filter_by_halves : filter_exactly)(device_, rows_, left, {first, end});
-    refine(device_, rows_, left, {first, end}, stages.refining_threads);
-    first = end;
+    const Run run{std::exchange(first, end), end};
+    if (filter == Filter::halves) {
+      filter_by_halves(device_, rows_, left, run);
+      narrow(device_, rows_, left, run, stages.narrowing_threads);
+    } else {
+      if (run.first > 0) filter_exactly(device_, rows_, left, run);
+      refine(device_, rows_, left, run, stages.refining_threads);
+    }
   }
+  if (filter == Filter::halves) refine(device_, rows_, left, {0, rows_.count}, stages.refining_threads);
+}
+
+int64_t Pass::run_stages(Filter filter, const DeviceQueries& left, Tally& tally) {
+  queue_stages(filter, left);
   const PassStatus status = read_status();
+  if (filter != Filter::halves) tally.count_exhaustive(left.count, rows_.count);
   tally.exact_distances += static_cast<int64_t>(status.exact_distances);
   return status.given_up;
 }
 
-PassStatus Pass::read_status() const {
+PassStatus Pass::read_status() {
   PassStatus status{};
   device_.copy(&status, all_.status, 1);
   device_.wait();
+  is_faulty_ = status.faulty != 0;
   return status;
 }
 
 void Pass::read_lists(Neighbor* host) const {
   device_.copy(host, lists_.data(), lists_.size());
   device_.wait();
-}
-
-bool Pass::write_lists(int64_t* rows, double* distances) const {
-  unpack_lists(device_, rows_.metric, all_, rows, distances);
-  return read_status().faulty == 0;
 }
 
 }  // namespace gpualgo::knn

@@ -24,22 +24,23 @@ class Shard {
   DeviceRows rows_{};
 };
 
-// Searches when it is made, and holds the lists on the device.
+// Searches when it is made, into `out` and into lists that it holds on the device.
 class Pass {
  public:
   // Queries in device memory must be on this device.
   Pass(const Device& device, const Shard& shard, const MatrixView& queries, int64_t k, const Mapping& mapping,
-       Tally& tally);
+       Tally& tally, DeviceOutput out = {});
 
   void read_lists(Neighbor* host) const;
-  // To arrays on this device. False if a query was not finite or a distance overflowed.
-  bool write_lists(int64_t* rows, double* distances) const;
+  // A query was not finite or a distance overflowed.
+  bool is_faulty() const { return is_faulty_; }
 
  private:
-  void run_mapped(const Mapping& mapping) const;
+  void run_mapped(const Mapping& mapping);
+  void queue_stages(Filter filter, DeviceQueries left) const;
   // Returns how many of `left` it gave up on, having listed them in left.given_up.
-  int64_t run_stages(Filter filter, DeviceQueries left, Tally& tally) const;
-  PassStatus read_status() const;
+  int64_t run_stages(Filter filter, const DeviceQueries& left, Tally& tally);
+  PassStatus read_status();
 
   const Device& device_;
   const DeviceRows& rows_;
@@ -47,6 +48,7 @@ class Pass {
   DeviceBuffer<Neighbor> lists_;
   DeviceBuffer<PassStatus> status_;
   DeviceQueries all_{};
+  bool is_faulty_ = false;
 };
 
 }  // namespace gpualgo::knn
