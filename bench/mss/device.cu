@@ -1,7 +1,9 @@
 // The `cuda` back end on values that are on the device already, beside a CUB sum of the same buffer.
+// Usage: bench_mss_device [--no-sweep]
 #include <array>
 #include <cstdio>
 #include <cub/device/device_reduce.cuh>
+#include <string_view>
 
 #include "mss/inputs.hpp"
 
@@ -97,7 +99,7 @@ class Benchmark {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
   if (gpualgo_device_count() == 0) {
     std::puts("MSS on a GPU: skipped, there is none");
     return 0;
@@ -109,6 +111,6 @@ int main() {
   benchmark.against_sum(Pattern::zeros, "zeros");
   benchmark.against_sum(Pattern::alternating, "+1 -1");
   benchmark.against_sum(Pattern::random, "random");
-  benchmark.sweep();
+  if (argc < 2 || std::string_view(argv[1]) != "--no-sweep") benchmark.sweep();
   benchmark.other_questions();
 }

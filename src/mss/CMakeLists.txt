@@ -7,5 +7,5 @@ target_sources(gpualgo_objects PRIVATE
   formats/decimals.cpp formats/fasta.cpp formats/number_text.cpp formats/score_file.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE
-    cuda/block.cu cuda/lists.cu cuda/placement.cpp cuda/scans.cu cuda/slice.cpp cuda/summarize.cu)
+    cuda/block.cu cuda/lists.cu cuda/outlines.cu cuda/placement.cpp cuda/scans.cu cuda/slice.cpp cuda/summarize.cu)
 endif()

@@ -65,8 +65,8 @@ struct BasicOutline {
 
 using Outline = BasicOutline<Wide, int64_t>;
 
-template <class Sum, class Index>
-GPUALGO_HOST_DEVICE Outline widened(const BasicOutline<Sum, Index>& piece) {
+template <class WiderSum = Wide, class WiderIndex = int64_t, class Sum, class Index>
+GPUALGO_HOST_DEVICE BasicOutline<WiderSum, WiderIndex> widened(const BasicOutline<Sum, Index>& piece) {
   if (piece.length == 0) return {};
   return {piece.total, piece.low, piece.high, piece.best, piece.length};
 }
@@ -141,8 +141,8 @@ struct BasicSummary {
 
 using Summary = BasicSummary<Wide, int64_t>;
 
-template <class Index>
-GPUALGO_HOST_DEVICE Winners<int64_t> shifted(const Winners<Index>& winners, int64_t by) {
+template <class Index, class WiderIndex>
+GPUALGO_HOST_DEVICE Winners<WiderIndex> shifted(const Winners<Index>& winners, WiderIndex by) {
   return {{winners.longest.start + by, winners.longest.end + by},
           {winners.shortest.start + by, winners.shortest.end + by},
           winners.minimal,
@@ -150,22 +150,23 @@ GPUALGO_HOST_DEVICE Winners<int64_t> shifted(const Winners<Index>& winners, int6
           winners.last_start + by};
 }
 
-template <class Sum, class Index>
-GPUALGO_HOST_DEVICE Summary widened(const BasicSummary<Sum, Index>& piece) {
-  return {widened(piece.outline),
+template <class WiderSum = Wide, class WiderIndex = int64_t, class Sum, class Index>
+GPUALGO_HOST_DEVICE BasicSummary<WiderSum, WiderIndex> widened(const BasicSummary<Sum, Index>& piece) {
+  return {widened<WiderSum, WiderIndex>(piece.outline),
           {piece.low.first, piece.low.last},
           {piece.high.first, piece.high.last},
-          shifted(piece.winners, 0)};
+          shifted(piece.winners, WiderIndex{0})};
 }
 
 // Adds winners of the same sum. `into` may hold none yet.
-GPUALGO_HOST_DEVICE inline void pool(Winners<int64_t>& into, const Winners<int64_t>& more) {
+template <class Index>
+GPUALGO_HOST_DEVICE void pool(Winners<Index>& into, const Winners<Index>& more) {
   if (into.first_end == 0) {
     into = more;
     return;
   }
-  const int64_t longer = more.longest.length() - into.longest.length();
-  const int64_t shorter = into.shortest.length() - more.shortest.length();
+  const Index longer = more.longest.length() - into.longest.length();
+  const Index shorter = into.shortest.length() - more.shortest.length();
   if (longer > 0 || (longer == 0 && more.longest.start < into.longest.start)) into.longest = more.longest;
   if (shorter > 0 || (shorter == 0 && more.shortest.start < into.shortest.start)) into.shortest = more.shortest;
   into.minimal += more.minimal;
@@ -173,15 +174,17 @@ GPUALGO_HOST_DEVICE inline void pool(Winners<int64_t>& into, const Winners<int64
   into.last_start = larger(into.last_start, more.last_start);
 }
 
-GPUALGO_HOST_DEVICE inline Summary join(const Summary& left, const Summary& right) {
-  const Outline& a = left.outline;
-  const Outline& b = right.outline;
+template <class Sum, class Index>
+GPUALGO_HOST_DEVICE BasicSummary<Sum, Index> join(const BasicSummary<Sum, Index>& left,
+                                                  const BasicSummary<Sum, Index>& right) {
+  const auto& a = left.outline;
+  const auto& b = right.outline;
   if (a.length == 0) return right;
   if (b.length == 0) return left;
-  Summary both{join(a, b)};
-  const Outline& whole = both.outline;
-  const Ties<int64_t> right_low{right.low.first + a.length, right.low.last + a.length};
-  const Ties<int64_t> right_high{right.high.first + a.length, right.high.last + a.length};
+  BasicSummary<Sum, Index> both{join(a, b)};
+  const auto& whole = both.outline;
+  const Ties<Index> right_low{right.low.first + a.length, right.low.last + a.length};
+  const Ties<Index> right_high{right.high.first + a.length, right.high.last + a.length};
   both.low.first = a.low == whole.low ? left.low.first : right_low.first;
   both.low.last = a.total + b.low == whole.low ? right_low.last : left.low.last;
   both.high.first = a.high == whole.high ? left.high.first : right_high.first;

@@ -99,8 +99,7 @@ struct BandLayout {
 
 // Fills the table at one position along, in one plane, with the prefix sums of that layer alone.
 template <class Sum>
-GPUALGO_HOST_DEVICE void fill_line(const BandLayout& layout, const Values& values, int64_t layer, int64_t position,
-                                   Sum* table) {
+void fill_line(const BandLayout& layout, const Values& values, int64_t layer, int64_t position, Sum* table) {
   const int64_t first = layer * layout.outer.stride + position * layout.along.stride;
   Sum prefix = 0;
   int64_t edge = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cub/block/block_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
 #include <optional>
 
 #include "core/cuda/launch.cuh"
@@ -18,23 +19,40 @@ namespace {
 constexpr int kThreadsAcross = 16;
 constexpr int kThreadEdges = 4;
 constexpr int kBlockThreads = kThreadsAcross * kThreadsAcross;
-constexpr int64_t kPanelEdges = kThreadsAcross * kThreadEdges;
+constexpr int kPanelEdges = kThreadsAcross * kThreadEdges;
 // Kadane steps between two looks at cancellation.
 constexpr int64_t kStepsPerLaunch = int64_t{1} << 36;
-constexpr int64_t kMostLocatingBlocks = 1024;
+constexpr int kThreadBands = kThreadEdges * kThreadEdges;
+constexpr int64_t kMostLocatedTiles = 64;
+constexpr int kWarpLanes = 32;
 
 template <class Sum>
 constexpr Sum kLeast = -kFar<Sum> - kFar<Sum>;
 
+// fill_line(), with a warp for each line. A panel is narrower than kPanelEdges only if it is the only one.
 template <class Sum>
-struct LineFiller {
-  BandLayout layout;
-  Values values;
-  Sum* table;
-  __host__ __device__ void operator()(int64_t line) const {
-    fill_line(layout, values, line / layout.along.size, line % layout.along.size, table);
+__global__ void __launch_bounds__(kBlockThreads) fill_lines(BandLayout layout, Values values, Sum* table) {
+  using Scan = cub::WarpScan<Sum>;
+  __shared__ typename Scan::TempStorage storage[kBlockThreads / kWarpLanes];
+  const int64_t line = (int64_t{blockIdx.x} * kBlockThreads + threadIdx.x) / kWarpLanes;
+  if (line >= layout.outer.size * layout.along.size) return;
+  const int64_t layer = line / layout.along.size;
+  const int64_t position = line % layout.along.size;
+  const int64_t first = layer * layout.outer.stride + position * layout.along.stride;
+  Sum before = 0;
+  for (int64_t start = 0; start < layout.panels * layout.width; start += kWarpLanes) {
+    const int64_t edge = start + threadIdx.x % kWarpLanes;
+    const Sum value = edge < layout.across.size ? static_cast<Sum>(values[first + edge * layout.across.stride]) : 0;
+    Sum prefix = 0;
+    Sum total = 0;
+    Scan(storage[threadIdx.x / kWarpLanes]).ExclusiveSum(value, prefix, total);
+    if (edge % kPanelEdges < layout.width) {
+      table[layout.panel_start(layer + 1, edge / kPanelEdges) + position * layout.width + edge % kPanelEdges] =
+          before + prefix;
+    }
+    before += total;
   }
-};
+}
 
 template <class Sum>
 struct LayerAccumulator {
@@ -54,44 +72,63 @@ struct Better {
   __device__ Block operator()(const Block& a, const Block& b) const { return better(a, b); }
 };
 
-// Neighbouring threads take neighbouring far edges, so that their loads coalesce.
-__device__ int64_t near_edge(const BandLayout& layout, const Tile& tile, int i) {
-  return tile.near_panel * layout.width + i * kThreadsAcross + threadIdx.x / kThreadsAcross;
+__device__ int near_group() { return static_cast<int>(threadIdx.x) / kThreadsAcross; }
+__device__ int far_group() { return static_cast<int>(threadIdx.x) % kThreadsAcross; }
+__device__ int64_t near_edge(const Tile& tile, int i) {
+  return tile.near_panel * kPanelEdges + near_group() * kThreadEdges + i;
 }
-__device__ int64_t far_edge(const BandLayout& layout, const Tile& tile, int j) {
-  return tile.far_panel * layout.width + j * kThreadsAcross + threadIdx.x % kThreadsAcross;
+__device__ int64_t far_edge(const Tile& tile, int j) {
+  return tile.far_panel * kPanelEdges + far_group() * kThreadEdges + j;
 }
 
-// The greatest sum in each tile from `first` on. Cost: 8 cached loads feed 16 steps of three integer operations.
+// A thread's edges at one position, aligned for wide loads.
+template <class Sum>
+struct alignas(16) EdgeSums {
+  Sum at[kThreadEdges];
+};
+
+// The greatest sum in each tile from `first` on. The two panels pass through shared memory, some positions at a time.
+// Cost: two wide loads from there feed 16 steps of three integer operations.
 template <class Sum>
 __global__ void __launch_bounds__(kBlockThreads)
     sum_tiles(BandLayout layout, const Sum* table, int64_t first, Sum* sums) {
   using Reduce = cub::BlockReduce<Sum, kBlockThreads>;
+  constexpr int kPositions = 128 / sizeof(Sum);
   __shared__ typename Reduce::TempStorage storage;
+  __shared__ EdgeSums<Sum> nears[kPositions][kThreadsAcross];
+  __shared__ EdgeSums<Sum> fars[kPositions][kThreadsAcross];
   const Tile tile = layout.tile(first + blockIdx.x);
-  SlabEdge<Sum> nears[kThreadEdges];
-  SlabEdge<Sum> fars[kThreadEdges];
+  const int edge = static_cast<int>(threadIdx.x) % kPanelEdges;
+  const auto source_in = [&](int64_t panel) {
+    return SlabEdge<Sum>(layout, table, tile.slab, smaller(panel * kPanelEdges + edge, layout.across.size));
+  };
+  const SlabEdge<Sum> near_source = source_in(tile.near_panel);
+  const SlabEdge<Sum> far_source = source_in(tile.far_panel);
   Sum ending_here[kThreadEdges][kThreadEdges] = {};
   Sum bests[kThreadEdges][kThreadEdges];
 #pragma unroll
-  for (int i = 0; i < kThreadEdges; ++i) {
-    nears[i] = {layout, table, tile.slab, smaller(near_edge(layout, tile, i), layout.across.size)};
-    fars[i] = {layout, table, tile.slab, smaller(far_edge(layout, tile, i), layout.across.size)};
-#pragma unroll
-    for (int j = 0; j < kThreadEdges; ++j) bests[i][j] = kLeast<Sum>;
-  }
+  for (int band = 0; band < kThreadBands; ++band) bests[band / kThreadEdges][band % kThreadEdges] = kLeast<Sum>;
 
-#pragma unroll 2
-  for (int64_t offset = 0; offset < layout.panel_size(); offset += layout.width) {
-    Sum far[kThreadEdges];
+  for (int64_t start = 0; start < layout.along.size; start += kPositions) {
+    const auto positions = static_cast<int>(smaller<int64_t>(kPositions, layout.along.size - start));
+    __syncthreads();
 #pragma unroll
-    for (int j = 0; j < kThreadEdges; ++j) far[j] = fars[j].at(offset);
+    for (int round = 0; round < kPositions; round += kBlockThreads / kPanelEdges) {
+      const int position = round + static_cast<int>(threadIdx.x) / kPanelEdges;
+      const int64_t offset = (start + smaller(position, positions - 1)) * layout.width;
+      nears[position][edge / kThreadEdges].at[edge % kThreadEdges] = near_source.at(offset);
+      fars[position][edge / kThreadEdges].at[edge % kThreadEdges] = far_source.at(offset);
+    }
+    __syncthreads();
+#pragma unroll 4
+    for (int position = 0; position < positions; ++position) {
+      const EdgeSums<Sum> near = nears[position][near_group()];
+      const EdgeSums<Sum> far = fars[position][far_group()];
 #pragma unroll
-    for (int i = 0; i < kThreadEdges; ++i) {
-      const Sum near = nears[i].at(offset);
-#pragma unroll
-      for (int j = 0; j < kThreadEdges; ++j) {
-        ending_here[i][j] = plus(larger<Sum>(ending_here[i][j], 0), minus(far[j], near));
+      for (int band = 0; band < kThreadBands; ++band) {
+        const int i = band / kThreadEdges;
+        const int j = band % kThreadEdges;
+        ending_here[i][j] = plus(larger<Sum>(ending_here[i][j], 0), minus(far.at[j], near.at[i]));
         bests[i][j] = larger(bests[i][j], ending_here[i][j]);
       }
     }
@@ -102,7 +139,7 @@ __global__ void __launch_bounds__(kBlockThreads)
   for (int i = 0; i < kThreadEdges; ++i) {
 #pragma unroll
     for (int j = 0; j < kThreadEdges; ++j) {
-      if (layout.is_band(near_edge(layout, tile, i), far_edge(layout, tile, j))) best = larger(best, bests[i][j]);
+      if (layout.is_band(near_edge(tile, i), far_edge(tile, j))) best = larger(best, bests[i][j]);
     }
   }
   best = Reduce(storage).Reduce(best, Larger{});
@@ -110,6 +147,7 @@ __global__ void __launch_bounds__(kBlockThreads)
 }
 
 // Finds the corners, in those of `count` tiles whose sum is `greatest`. Bands that cannot beat `known` are skipped.
+// The grid's second dimension is which of its bands a thread takes.
 template <class Sum>
 __global__ void __launch_bounds__(kBlockThreads)
     locate_in_tiles(BandLayout layout, const Sum* table, int64_t first, int64_t count, const Sum* sums, Sum greatest,
@@ -120,16 +158,14 @@ __global__ void __launch_bounds__(kBlockThreads)
   for (int64_t index = blockIdx.x; index < count; index += gridDim.x) {
     if (sums[index] != greatest) continue;
     const Tile tile = layout.tile(first + index);
-    for (int pair = 0; pair < kThreadEdges * kThreadEdges; ++pair) {
-      const Span<int64_t> band{near_edge(layout, tile, pair / kThreadEdges),
-                               far_edge(layout, tile, pair % kThreadEdges)};
-      if (layout.is_band(band.start, band.end) && is_better(layout.block(greatest, tile.slab, band, {0, 1}), best)) {
-        best = better(best, best_in_band(layout, table, tile.slab, band));
-      }
+    const auto own = static_cast<int>(blockIdx.y);
+    const Span<int64_t> band{near_edge(tile, own / kThreadEdges), far_edge(tile, own % kThreadEdges)};
+    if (layout.is_band(band.start, band.end) && is_better(layout.block(greatest, tile.slab, band, {0, 1}), best)) {
+      best = better(best, best_in_band(layout, table, tile.slab, band));
     }
   }
   best = Reduce(storage).Reduce(best, Better{});
-  if (threadIdx.x == 0) blocks[blockIdx.x] = best;
+  if (threadIdx.x == 0) blocks[blockIdx.x * kThreadBands + blockIdx.y] = best;
 }
 
 // The best block in some tiles, or nothing if sums of this type are too narrow.
@@ -137,19 +173,20 @@ template <class Sum>
 std::optional<Block> search(const Device& device, const BlockProblem& problem, const BandLayout& layout,
                             Span<int64_t> tiles) {
   const int64_t per_launch =
-      ceil_div(kStepsPerLaunch, kPanelEdges * kPanelEdges * std::max(layout.along.size, kPanelEdges));
+      ceil_div(kStepsPerLaunch, kPanelEdges * kPanelEdges * std::max<int64_t>(layout.along.size, kPanelEdges));
   const int64_t most_sums = std::min(per_launch, tiles.length());
   require_device_memory(device.job(), saturating_product(layout.table_size() + most_sums, sizeof(Sum)),
                         "the table of prefix sums");
   const DeviceBuffer<Sum> table(device, layout.table_size());
-  for_each_index(device, layout.outer.size * layout.along.size, LineFiller<Sum>{layout, problem.values, table.data()});
+  const auto shape_of = [](int64_t count, int layers = 1) {
+    return LaunchShape{dim3(static_cast<unsigned>(count), layers), dim3(kBlockThreads)};
+  };
+  launch(device, fill_lines<Sum>, shape_of(ceil_div(layout.outer.size * layout.along.size, kBlockThreads / kWarpLanes)),
+         layout, problem.values, table.data());
   if (layout.outer.size > 1) for_each_index(device, layout.plane_size(), LayerAccumulator<Sum>{layout, table.data()});
 
   const DeviceBuffer<Sum> sums(device, most_sums);
-  const DeviceBuffer<Block> blocks(device, kMostLocatingBlocks);
-  const auto shape_of = [](int64_t count) {
-    return LaunchShape{dim3(static_cast<unsigned>(count)), dim3(kBlockThreads)};
-  };
+  const DeviceBuffer<Block> blocks(device, kMostLocatedTiles * kThreadBands);
   Block best;
   for (int64_t first = tiles.start; first < tiles.end; first += per_launch) {
     device.job().report("summing", first - tiles.start, tiles.length());
@@ -158,10 +195,10 @@ std::optional<Block> search(const Device& device, const BlockProblem& problem, c
     const Sum greatest = std::ranges::max(download(device, sums.data(), count));
     if (!problem.bounds.confirm<Sum>(greatest)) return std::nullopt;
     if (greatest < best.sum) continue;
-    const int64_t locating = std::min(count, kMostLocatingBlocks);
-    launch(device, locate_in_tiles<Sum>, shape_of(locating), layout, table.data(), first, count, sums.data(), greatest,
-           best, blocks.data());
-    best = std::ranges::min(download(device, blocks.data(), locating), is_better);
+    const int64_t locating = std::min(count, kMostLocatedTiles);
+    launch(device, locate_in_tiles<Sum>, shape_of(locating, kThreadBands), layout, table.data(), first, count,
+           sums.data(), greatest, best, blocks.data());
+    best = std::ranges::min(download(device, blocks.data(), locating * kThreadBands), is_better);
   }
   return best;
 }

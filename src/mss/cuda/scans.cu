@@ -7,7 +7,6 @@
 
 #include "mss/cuda/algorithms.cuh"
 #include "mss/cuda/kernels.hpp"
-#include "mss/cuda/outlines.hpp"
 #include "mss/cuda/placement.hpp"
 
 namespace gpualgo::mss::gpu {
@@ -18,13 +17,6 @@ struct Direction {
   int64_t count;
   bool backwards;
   __host__ __device__ int64_t operator()(int64_t step) const { return backwards ? count - 1 - step : step; }
-};
-
-struct JoinInDirection {
-  bool backwards;
-  __host__ __device__ Outline operator()(const Outline& earlier, const Outline& later) const {
-    return join(backwards ? later : earlier, backwards ? earlier : later);
-  }
 };
 
 struct Survey {
@@ -116,23 +108,6 @@ struct SlotOfStep {
 };
 
 }  // namespace
-
-Outlines::Outlines(const Device& device, int64_t count) : device_(device), count_(count) {
-  require_device_memory(device.job(), 3 * count * int64_t{sizeof(Outline)}, "outlining the series");
-  buffer_ = DeviceBuffer<Outline>(device, 3 * count);
-}
-
-void Outlines::scan() const {
-  const OutlineView all = view();
-  for (const bool backwards : {false, true}) {
-    const auto order = thrust::make_transform_iterator(index_at(0), Direction{count_, backwards});
-    const auto pieces = thrust::make_permutation_iterator(all.pieces, order);
-    const auto scanned = thrust::make_permutation_iterator(backwards ? all.from : all.up_to, order);
-    with_thrust(device_, [&](auto policy) {
-      thrust::inclusive_scan(policy, pieces, pieces + count_, scanned, JoinInDirection{backwards});
-    });
-  }
-}
 
 Peak peak(const Device& device, const Values& values) { return survey(device, values, false).peak; }
 BaseCounts count_bases(const Device& device, const Values& letters) { return survey(device, letters, true).bases; }

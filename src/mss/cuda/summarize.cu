@@ -2,26 +2,27 @@
 // hold a position of the answer are read again. The host waits once, at the end.
 #include <cstring>
 #include <cub/block/block_reduce.cuh>
-#include <cub/warp/warp_reduce.cuh>
 #include <type_traits>
-#include <vector>
 
 #include "core/cuda/launch.cuh"
+#include "mss/cuda/algorithms.cuh"
 #include "mss/cuda/kernels.hpp"
 #include "mss/cuda/outlines.hpp"
+#include "mss/cuda/run_summary.hpp"
 
 namespace gpualgo::mss::gpu {
 namespace {
 
 constexpr int kWarpLanes = 32;
 constexpr unsigned kAllLanes = 0xFFFFFFFF;
-constexpr int kTilesPerBlock = 4;
-constexpr int kBlockThreads = kTilesPerBlock * kWarpLanes;
+constexpr int kBlockWarps = 4;
+constexpr int kBlockThreads = kBlockWarps * kWarpLanes;
+constexpr int kBlocksPerMultiprocessor = 16;
 
-// A warp takes a tile, and each lane one run of it, a 128-byte line at a time.
+// A block takes a tile, and each thread one run of it, a 128-byte line at a time.
 constexpr int kLineWords = 128 / sizeof(uint4);
-constexpr int kRunWords = 16 * kLineWords;
-constexpr int64_t kTileBytes = int64_t{kWarpLanes} * kRunWords * sizeof(uint4);
+constexpr int kRunWords = 4 * kLineWords;
+constexpr int64_t kTileBytes = int64_t{kBlockThreads} * kRunWords * sizeof(uint4);
 
 // A line for each lane. The extra word puts neighbouring lanes in different banks.
 using Stage = uint4[kWarpLanes][kLineWords + 1];
@@ -53,7 +54,20 @@ struct Join {
 
 __device__ int lane_index() { return static_cast<int>(threadIdx.x % kWarpLanes); }
 __device__ int warp_index() { return static_cast<int>(threadIdx.x / kWarpLanes); }
-__device__ int64_t tile_index() { return int64_t{blockIdx.x} * kTilesPerBlock + warp_index(); }
+__device__ int64_t thread_in_grid() { return int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; }
+
+// Memory is faster in pieces of two lines, and the cache keeps the second for the next round.
+__device__ uint4 load_with_next_line(const uint4* source) {
+#if __CUDA_ARCH__ >= 800
+  uint4 word;
+  asm("ld.global.nc.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
+      : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
+      : "l"(source));
+  return word;
+#else
+  return __ldg(source);
+#endif
+}
 
 // Appends this lane's run of a whole tile. Eight lanes load each line together, so that every load is coalesced and
 // 16 bytes wide, and shared memory hands the line to the lane that owns it.
@@ -62,11 +76,11 @@ __device__ void append_staged(const Values& tile, Stage& stage, Piece& piece) {
   constexpr int kLinesPerLoad = kWarpLanes / kLineWords;
   const int row = lane_index() / kLineWords;
   const int column = lane_index() % kLineWords;
-  const uint4* source = static_cast<const uint4*>(tile.data) + row * kRunWords + column;
+  const uint4* source = static_cast<const uint4*>(tile.data) + (warp_index() * kWarpLanes + row) * kRunWords + column;
   for (int line = 0; line < kRunWords / kLineWords; ++line, source += kLineWords) {
     uint4 loaded[kLineWords];
 #pragma unroll
-    for (int i = 0; i < kLineWords; ++i) loaded[i] = __ldg(source + i * kLinesPerLoad * kRunWords);
+    for (int i = 0; i < kLineWords; ++i) loaded[i] = load_with_next_line(source + i * kLinesPerLoad * kRunWords);
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < kLineWords; ++i) stage[i * kLinesPerLoad + row][column] = loaded[i];
@@ -84,19 +98,32 @@ __device__ void append_staged(const Values& tile, Stage& stage, Piece& piece) {
 
 template <class Element, class Sum, class Piece>
 __device__ void append_directly(const Values& tile, Piece& piece) {
-  const int64_t end = split_point(tile.count, kWarpLanes, lane_index() + 1);
-  for (int64_t i = split_point(tile.count, kWarpLanes, lane_index()); i < end; ++i) {
+  const int64_t end = split_point(tile.count, kBlockThreads, threadIdx.x + 1);
+  for (int64_t i = split_point(tile.count, kBlockThreads, threadIdx.x); i < end; ++i) {
     piece.append(static_cast<Sum>(tile.encoding.units(static_cast<const Element*>(tile.data)[i])));
   }
 }
 
 template <class Element>
 using NarrowestSum = std::conditional_t<std::is_integral_v<Element> && sizeof(Element) <= 4, int32_t, int64_t>;
+// Holds any sum within a tile.
+template <class Element>
+using TileSum = std::conditional_t<sizeof(NarrowestSum<Element>) == 4, int64_t, Wide>;
+
+template <class Sum>
+struct RunOutline : BasicOutline<Sum, int32_t> {
+  __device__ BasicOutline<Sum, int32_t> finished() const { return *this; }
+};
+
+// What a Run, which is one of these or a RunSummary, comes to in a tile.
+template <template <class> class Run, class Element>
+using TilePiece = decltype(Run<TileSum<Element>>().finished());
+static_assert(kRunWords * sizeof(uint4) <= RunSummary<int32_t>::kMostValues);
 
 // The outline or summary of this lane's run. If any lane's sums wrapped, the warp starts again with wider ones.
-template <template <class, class> class Piece, class Element, class Sum = NarrowestSum<Element>>
-__device__ Piece<Wide, int64_t> reduce_run(const Values& tile, Stage& stage) {
-  Piece<Sum, int32_t> run;
+template <template <class> class Run, class Element, class Sum = NarrowestSum<Element>>
+__device__ TilePiece<Run, Element> reduce_run(const Values& tile, Stage& stage) {
+  Run<Sum> run;
   if (sizeof(Sum) < sizeof(Wide) && tile.count * int64_t{sizeof(Element)} == kTileBytes) {
     append_staged<Element, Sum>(tile, stage, run);
   } else {
@@ -104,83 +131,97 @@ __device__ Piece<Wide, int64_t> reduce_run(const Values& tile, Stage& stage) {
   }
   constexpr bool kIsSmall = std::is_same_v<Element, int8_t> || std::is_same_v<Element, int16_t>;
   if constexpr (!kIsSmall && sizeof(Sum) == sizeof(NarrowestSum<Element>)) {
-    using Wider = std::conditional_t<sizeof(Sum) == 4, int64_t, Wide>;
-    if (__all_sync(kAllLanes, run.is_exact()) == 0) return reduce_run<Piece, Element, Wider>(tile, stage);
+    if (__all_sync(kAllLanes, run.is_exact()) == 0) return reduce_run<Run, Element, TileSum<Element>>(tile, stage);
   }
-  return widened(run);
+  return widened<TileSum<Element>, int32_t>(run.finished());
 }
 
-// Mapping: a warp for each tile. Cost: reads every value once, with four integer operations; bandwidth is the limit.
-template <class Element>
-__global__ void __launch_bounds__(kBlockThreads) outline_tiles(Tiling tiling, Outline* outlines) {
-  using Reduce = cub::WarpReduce<Outline>;
-  __shared__ Stage stages[kTilesPerBlock];
-  __shared__ typename Reduce::TempStorage storage[kTilesPerBlock];
-  if (tile_index() >= tiling.tiles) return;
-  const Outline run = reduce_run<BasicOutline, Element>(tiling.tile(tile_index()), stages[warp_index()]);
-  const Outline tile = Reduce(storage[warp_index()]).Reduce(run, Join{});
-  if (lane_index() == 0) outlines[tile_index()] = tile;
+// Unlike cub::DeviceReduce, this algorithm keeps its operands in order.
+template <class Piece>
+using JoinInBlock = cub::BlockReduce<Piece, kBlockThreads, cub::BLOCK_REDUCE_WARP_REDUCTIONS>;
+
+// The block's first thread writes the result.
+template <template <class> class Run, class Element, class Piece>
+__device__ void reduce_tile(const Values& tile, Piece& result) {
+  using Reduce = JoinInBlock<TilePiece<Run, Element>>;
+  __shared__ Stage stages[kBlockWarps];
+  __shared__ typename Reduce::TempStorage storage;
+  const auto whole = Reduce(storage).Reduce(reduce_run<Run, Element>(tile, stages[warp_index()]), Join{});
+  if (threadIdx.x == 0) result = widened(whole);
 }
 
-// Unlike cub::DeviceReduce, this algorithm and cub::WarpReduce keep their operands in order.
-using JoinSummaries = cub::BlockReduce<Summary, kBlockThreads, cub::BLOCK_REDUCE_WARP_REDUCTIONS>;
+// The tiles that hold a position of the answer, in any order.
+struct TileList {
+  uint32_t* count;
+  uint32_t* tiles;
+};
 
-// Mapping: as above, with one summary from each block. Cost: nearly nothing, unless ties put winners in many tiles.
+// Mapping: a block for each tile. Cost: reads every value once, with four integer operations; bandwidth is the limit.
 template <class Element>
-__global__ void __launch_bounds__(kBlockThreads) summarize_tiles(Tiling tiling, OutlineView outlines, Summary* blocks) {
-  __shared__ Stage stages[kTilesPerBlock];
-  __shared__ JoinSummaries::TempStorage storage;
-  const int64_t tile = tile_index();
-  const bool exists = tile < tiling.tiles;
-  const bool matters = exists && holds_positions(outlines.pieces[tile], outlines.setting(tile, {}), outlines.whole());
-  if (__syncthreads_or(matters) == 0) {
-    if (threadIdx.x != 0) return;
-    Outline all;
-    for (int64_t t = tile; t < smaller(tile + kTilesPerBlock, tiling.tiles); ++t) all = join(all, outlines.pieces[t]);
-    blocks[blockIdx.x] = {all};
-    return;
+__global__ void __launch_bounds__(kBlockThreads) outline_tiles(Tiling tiling, Outline* outlines, TileList list) {
+  if (thread_in_grid() == 0) *list.count = 0;
+  reduce_tile<RunOutline, Element>(tiling.tile(blockIdx.x), outlines[blockIdx.x]);
+}
+
+// Mapping: a thread for each tile, which lists it or lets its outline stand in for it.
+__global__ void __launch_bounds__(kBlockThreads) list_tiles(OutlineView outlines, TileList list, Summary* summaries) {
+  const int64_t tile = thread_in_grid();
+  if (tile >= outlines.count) return;
+  if (holds_positions(outlines.pieces[tile], outlines.setting(tile, {}), outlines.whole())) {
+    list.tiles[atomicAdd(list.count, 1U)] = static_cast<uint32_t>(tile);
+  } else {
+    summaries[tile] = {outlines.pieces[tile]};
   }
-  Summary run;
-  if (matters) {
-    run = reduce_run<BasicSummary, Element>(tiling.tile(tile), stages[warp_index()]);
-  } else if (exists && lane_index() == 0) {
-    run.outline = outlines.pieces[tile];
+}
+
+// Mapping: blocks take the listed tiles in turn. Cost: nearly nothing, unless ties put winners in many tiles.
+template <class Element>
+__global__ void __launch_bounds__(kBlockThreads) summarize_tiles(Tiling tiling, TileList list, Summary* summaries) {
+  for (uint32_t i = blockIdx.x; i < *list.count; i += gridDim.x) {
+    reduce_tile<RunSummary, Element>(tiling.tile(list.tiles[i]), summaries[list.tiles[i]]);
+    __syncthreads();
   }
-  const Summary block = JoinSummaries(storage).Reduce(run, Join{});
-  if (threadIdx.x == 0) blocks[blockIdx.x] = block;
 }
 
 // Joins each kBlockThreads consecutive summaries.
 __global__ void __launch_bounds__(kBlockThreads) join_summaries(const Summary* parts, int64_t count, Summary* joined) {
-  __shared__ JoinSummaries::TempStorage storage;
-  const int64_t index = int64_t{blockIdx.x} * kBlockThreads + threadIdx.x;
-  const Summary block = JoinSummaries(storage).Reduce(index < count ? parts[index] : Summary{}, Join{});
+  __shared__ JoinInBlock<Summary>::TempStorage storage;
+  const int64_t index = thread_in_grid();
+  const Summary block = JoinInBlock<Summary>(storage).Reduce(index < count ? parts[index] : Summary{}, Join{});
   if (threadIdx.x == 0) joined[blockIdx.x] = block;
 }
 
 LaunchShape shape_of(int64_t blocks) { return {dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads)}; }
 
+Summary join_all(const Device& device, const Summary* parts, int64_t count) {
+  if (count > kBlockThreads) {
+    const DeviceBuffer<Summary> joined(device, ceil_div(count, kBlockThreads));
+    launch(device, join_summaries, shape_of(joined.size()), parts, count, joined.data());
+    return join_all(device, joined.data(), joined.size());
+  }
+  Summary whole;
+  for (const Summary& part : download(device, parts, count)) whole = join(whole, part);
+  return whole;
+}
+
 }  // namespace
 
 Summary summarize(const Device& device, const Values& values) {
   const Tiling tiling(values);
-  const int64_t blocks = ceil_div(tiling.tiles, kTilesPerBlock);
-  const int64_t groups = ceil_div(blocks, kBlockThreads);
   const Outlines outlines(device, tiling.tiles);
-  const DeviceBuffer<Summary> summaries(device, blocks + groups);
+  const DeviceBuffer<uint32_t> listed(device, 1 + tiling.tiles);
+  const TileList list{listed.data(), listed.data() + 1};
+  DeviceBuffer<Summary> summaries;
   values.visit([&]<class Element>(const Element* /*elements*/) {
-    launch(device, outline_tiles<Element>, shape_of(blocks), tiling, outlines.view().pieces);
+    launch(device, outline_tiles<Element>, shape_of(tiling.tiles), tiling, outlines.view().pieces, list);
     outlines.scan();
-    launch(device, summarize_tiles<Element>, shape_of(blocks), tiling, outlines.view(), summaries.data());
+    summaries = DeviceBuffer<Summary>(device, tiling.tiles);
+    launch(device, list_tiles, shape_of(ceil_div(tiling.tiles, kBlockThreads)), outlines.view(), list,
+           summaries.data());
+    const int64_t blocks = smaller<int64_t>(tiling.tiles, device.multiprocessors() * kBlocksPerMultiprocessor);
+    launch(device, summarize_tiles<Element>, shape_of(blocks), tiling, list, summaries.data());
   });
-  launch(device, join_summaries, shape_of(groups), summaries.data(), blocks, summaries.data() + blocks);
-
-  std::vector<Summary> parts(static_cast<size_t>(groups));
-  device.copy(parts.data(), summaries.data() + blocks, groups);
-  device.wait();
-  Summary whole;
-  for (const Summary& part : parts) whole = join(whole, part);
-  return whole;
+  return join_all(device, summaries.data(), tiling.tiles);
 }
 
 }  // namespace gpualgo::mss::gpu
