@@ -14,6 +14,10 @@ inline constexpr bool kCudaBuilt = true;
 inline constexpr bool kCudaBuilt = false;
 #endif
 
+// What `auto` expects, as measured with an H100. The copies are from pageable memory.
+inline constexpr double kCudaStartSeconds = 0.33;
+inline constexpr double kBytesCopiedPerSecond = 8e9;
+
 // Loads the driver on first use, which a tiny job should not wait for.
 int device_count();
 gpualgo_device_info_t device_info(int device);

@@ -15,7 +15,8 @@ struct Grain {
   int64_t long_record;
 };
 constexpr Grain kHostGrain{1 << 18, 1 << 10, 1 << 19};
-constexpr Grain kDeviceGrain{1 << 26, 1 << 18, 1 << 14};
+// A device's summaries come to the host a task at a time, and should still be in the cache when they are read.
+constexpr Grain kDeviceGrain{1 << 26, 1 << 14, 1 << 14};
 
 const Grain& grain_of(const Engine& engine) {
   return engine.backend == GPUALGO_BACKEND_CUDA ? kDeviceGrain : kHostGrain;

@@ -27,10 +27,13 @@ constexpr int64_t kShardsFrom = 1 << 20;
 constexpr int64_t kShardsFromPerRank = 1 << 18;
 // `auto` gives diagrams a trial from here on, where the 30 ms that a failed one takes are a small part of the run.
 constexpr int64_t kTrialFrom = 1 << 24;
+constexpr int64_t kTrialWork = 400'000;
 // A GPU that is already running beats diagrams on what it can hold.
 constexpr int64_t kTrialOnDeviceFrom = int64_t{1} << 32;
 // It pays for starting CUDA only from here on.
 constexpr int64_t kColdDeviceFrom = 1 << 24;
+// Diagrams do about this much in the third of a second that CUDA takes to start.
+constexpr int64_t kWorkOfStartingCuda = 4'000'000;
 
 bool has_device() {
   static const bool found = device_count() > 0;
@@ -66,6 +69,7 @@ Placement::Placement(const Job& job, const ps_options_t& options, HostBudget& bu
 
 void Placement::change_method(Method method) {
   diagrams_.reset();
+  diagram_work_ = {.allowed = method == Method::symbolic_trial ? kTrialWork : kInt64Max};
   if (method_ != Method::symbolic_trial && method != Method::symbolic_trial) {
     host_.reset();
     device_stores_.clear();
@@ -88,6 +92,11 @@ bool Placement::is_trial_due(const Job& job, const Configuration& configuration)
     // Under a tight limit, diagrams must take over while there is still room for them.
     return home_of(cohort) == Home::host && cohort.size() * cohort.population->planes->count() > job.memory_limit() / 4;
   });
+}
+
+bool Placement::should_start_device(const Configuration& configuration) const {
+  return method_ == Method::symbolic_trial && !starts_on_device_ && diagram_work_.done > kWorkOfStartingCuda &&
+         configuration.size >= kColdDeviceFrom && configuration.size < kTrialOnDeviceFrom && has_device();
 }
 
 bool Placement::is_large(int64_t size) const {
@@ -148,7 +157,7 @@ Store& Placement::store_at(const Job& job, Home home) {
     if (!large_) large_ = make_large_tiles(job);
     return *large_;
   }
-  if (!diagrams_) diagrams_ = make_keyed_store(make_symbolic_bags(budget_, method_ == Method::symbolic_trial));
+  if (!diagrams_) diagrams_ = make_keyed_store(make_symbolic_bags(budget_, diagram_work_));
   backend_ = GPUALGO_BACKEND_SYMBOLIC;
   return *diagrams_;
 }

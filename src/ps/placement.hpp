@@ -9,6 +9,7 @@
 
 #include "gpualgo/ps.h"
 #include "ps/host_budget.hpp"
+#include "ps/stores/symbolic/diagrams.hpp"
 #include "ps/tree/configuration.hpp"
 
 namespace gpualgo::ps {
@@ -29,6 +30,8 @@ class Placement {
   void change_method(Method method);
 
   bool is_trial_due(const Job& job, const Configuration& configuration) const;
+  // Whether the trial has cost as much as starting CUDA would, on populations that a GPU is faster for.
+  bool should_start_device(const Configuration& configuration) const;
   bool needs_moves(const Configuration& configuration) const;
   Configuration moved(const Job& job, const Configuration& configuration);
 
@@ -57,6 +60,7 @@ class Placement {
   int64_t planes_from_ = kInt64Max;
   int64_t large_from_ = kInt64Max;
   int64_t trial_from_ = kInt64Max;
+  DiagramWork diagram_work_;
   std::unique_ptr<Store> host_;
   std::unique_ptr<Store> large_;
   std::unique_ptr<Store> diagrams_;

@@ -160,6 +160,8 @@ void Simulation::place(const Job& job) {
     // Building diagrams from planes would cost more than growing them from the start.
     before_trial_ = std::exchange(computation_, initial_computation());
     placement_.change_method(Method::symbolic_trial);
+  } else if (placement_.should_start_device(computation_.configuration)) {
+    throw AllowanceSpent();
   }
   if (!placement_.needs_moves(computation_.configuration)) return;
   Configuration moved = placement_.moved(job, computation_.configuration);

@@ -153,10 +153,13 @@ TEST(auto_starts_cuda_only_for_a_job_that_repays_it) {
   const testing::Model handle = testing::fit(context, make_data(Shape::uniform, 20'000, 32, 1));
   const knn::Model& model = *static_cast<knn_model_t*>(handle)->model;
   const Job job(context);
-  assert_false(gpu_should_win(job, model, 20'000, false));
-  assert_true(gpu_should_win(job, model, 20'000, true));
-  assert_true(gpu_should_win(job, model, 10'000'000, false));
-  assert_false(gpu_should_win(job, model, 1, true));
+  assert_false(gpu_should_win(job, model, 20'000, GPUALGO_MEMORY_HOST, false));
+  assert_true(gpu_should_win(job, model, 20'000, GPUALGO_MEMORY_HOST, true));
+  assert_true(gpu_should_win(job, model, 10'000'000, GPUALGO_MEMORY_HOST, false));
+  assert_false(gpu_should_win(job, model, 1, GPUALGO_MEMORY_HOST, true));
+  assert_true(gpu_should_win(job, model, 100, GPUALGO_MEMORY_DEVICE, false));
+  const testing::Model flat = testing::fit(context, make_data(Shape::uniform, 1'000'000, 2, 1));
+  assert_false(gpu_should_win(job, *static_cast<knn_model_t*>(flat)->model, 100'000, GPUALGO_MEMORY_DEVICE, true));
   const Data queries = make_data(Shape::uniform, 100, 32, 2);
   assert_int_equal(testing::search(context, handle, &queries, 1).report.backend, GPUALGO_BACKEND_CPU);
   assert_false(cuda_is_warm());

@@ -2,6 +2,7 @@
 
 import gzip
 import itertools
+import random
 import unittest
 
 from command import CommandTest
@@ -75,6 +76,15 @@ class SatTest(CommandTest):
         answer = self.answer("ps", "sat", formula, "--steps", 3, "--checkpoint", saved)
         self.assertEqual([answer[key] for key in ("satisfiable", "models", "solutions")], [None, None, []])
         self.assertEqual(self.answer("ps", "sat", formula, "--resume", saved)["models"], 2)
+
+    def test_auto_leaves_costly_diagrams_for_a_gpu(self):
+        if not self.answer("info")["devices"]:
+            self.skipTest("no GPU")
+        draw = random.Random(1)
+        clauses = [[draw.choice((-v, v)) for v in draw.sample(range(1, 31), 3)] for _ in range(100)]
+        formula = self.write("hard.cnf", "p cnf 30 100\n" + "".join("{} {} {} 0\n".format(*c) for c in clauses))
+        chosen, named = (self.answer("ps", "sat", formula, "--backend", backend) for backend in ("auto", "symbolic"))
+        self.assertEqual((chosen["backend"], chosen["models"]), ("cuda", named["models"]))
 
     def test_queens(self):
         for n, backend in ((1, "auto"), (3, "auto"), (4, "auto"), (5, "symbolic"), (6, "symbolic")):

@@ -11,13 +11,13 @@ namespace {
 // Whether a GPU would finish first for values on the host. Asks the driver only if it could.
 bool device_pays(const Job& job, const Values& values, const BandLayout& layout) {
   constexpr double kStepsPerThreadSecond = 1.5e10;  // Measured for int32 with AVX-512.
-  constexpr double kDeviceStepsPerSecond = 5e11;    // These three are cautious estimates.
-  constexpr double kUploadBytesPerSecond = 4e9;
-  const double start_seconds = cuda_is_warm() ? 0.002 : 1;
+  constexpr double kDeviceStepsPerSecond = 2.5e12;  // And on an H100.
+  constexpr double kSecondsPerCall = 5e-4;
+  const double start_seconds = cuda_is_warm() ? kSecondsPerCall : kCudaStartSeconds;
   const auto pairs = [](int64_t size) { return static_cast<double>(size) * static_cast<double>(size + 1) / 2; };
   const double steps = pairs(layout.outer.size) * pairs(layout.across.size) * static_cast<double>(layout.along.size);
   const double device_seconds =
-      start_seconds + static_cast<double>(values.bytes()) / kUploadBytesPerSecond + steps / kDeviceStepsPerSecond;
+      start_seconds + static_cast<double>(values.bytes()) / kBytesCopiedPerSecond + steps / kDeviceStepsPerSecond;
   // A thin array has too few bands to fill a GPU.
   const bool fills_device = pairs(layout.outer.size) * pairs(layout.across.size) > 1e5;
   return fills_device && device_seconds < steps / kStepsPerThreadSecond / job.threads() && device_count() > 0;

@@ -49,9 +49,9 @@ void Diagrams::grow(const Job& job) {
 }
 
 void Diagrams::note_work(const Job& job) {
-  if (++work_ % kWorkPerPoll != 0) return;
+  if (++work_.done % kWorkPerPoll != 0) return;
   job.poll();
-  if (work_ > allowance_) throw AllowanceSpent();
+  if (work_.done > work_.allowed) throw AllowanceSpent();
 }
 
 Bit Diagrams::join(const Job& job, int32_t variable, Bit low, Bit high) {

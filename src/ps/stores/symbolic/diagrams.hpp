@@ -18,6 +18,12 @@
 
 namespace gpualgo::ps {
 
+// In nodes visited.
+struct DiagramWork {
+  int64_t done = 0;
+  int64_t allowed = kInt64Max;
+};
+
 // Thrown when the diagrams have had the work they were allowed.
 struct AllowanceSpent {};
 
@@ -46,7 +52,7 @@ class Diagrams {
     Bit high;
   };
 
-  explicit Diagrams(HostBudget& budget) : memory_(budget) {}
+  Diagrams(HostBudget& budget, DiagramWork& work) : memory_(budget), work_(work) {}
 
   // The function must test no variable before this one.
   Halves split(Bit function, int32_t variable) const {
@@ -66,9 +72,7 @@ class Diagrams {
 
   void collect_if_due(const Job& job);
 
-  // Work is counted in nodes visited, and starts without a limit.
-  void limit_work(int64_t allowance) { allowance_ = allowance; }
-  void allow_more_work(int64_t more) { allowance_ = saturating_sum(allowance_, more); }
+  void allow_more_work(int64_t more) { work_.allowed = saturating_sum(work_.allowed, more); }
 
  private:
   struct Node {
@@ -104,8 +108,7 @@ class Diagrams {
   std::unordered_map<uint32_t, Tally> tallies_;
   std::list<std::vector<Bit>> roots_;
   size_t survivors_ = 0;  // Of the last collection.
-  int64_t work_ = 0;
-  int64_t allowance_ = kInt64Max;
+  DiagramWork& work_;
 };
 
 }  // namespace gpualgo::ps

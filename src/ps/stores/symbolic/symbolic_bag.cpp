@@ -11,8 +11,7 @@ namespace {
 // Operations recurse once for each variable, and must fit a small thread stack.
 constexpr int32_t kMostVariables = 2000;
 
-// A trial may make this many nodes, and one more for so many members of each plane operation.
-constexpr int64_t kTrialWork = 400'000;
+// A trial earns one more node for so many members of each plane operation.
 constexpr int64_t kMembersPerTrialWork = int64_t{1} << 13;
 // Moving members costs tiles about this many plane operations.
 constexpr int64_t kRegroupingCost = 16;
@@ -230,9 +229,7 @@ class SymbolicBag final : public Bag {
 // Variable v of a loaded bag is binary digit v of the member's position, which division v made if all have divided.
 class SymbolicBags final : public BagStore {
  public:
-  SymbolicBags(HostBudget& budget, bool on_trial) : diagrams_(budget) {
-    if (on_trial) diagrams_.limit_work(kTrialWork);
-  }
+  SymbolicBags(HostBudget& budget, DiagramWork& work) : diagrams_(budget, work) {}
 
   BagPtr load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) override {
     const auto variables = static_cast<int32_t>(std::bit_width(static_cast<uint64_t>(size - 1)));
@@ -278,8 +275,8 @@ class SymbolicBags final : public BagStore {
 
 }  // namespace
 
-std::unique_ptr<BagStore> make_symbolic_bags(HostBudget& budget, bool on_trial) {
-  return std::make_unique<SymbolicBags>(budget, on_trial);
+std::unique_ptr<BagStore> make_symbolic_bags(HostBudget& budget, DiagramWork& work) {
+  return std::make_unique<SymbolicBags>(budget, work);
 }
 
 }  // namespace gpualgo::ps

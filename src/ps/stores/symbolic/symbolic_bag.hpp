@@ -9,8 +9,8 @@
 
 namespace gpualgo::ps {
 
-// Bags `on_trial` throw AllowanceSpent once they have cost a fair part of what tiles would have, if those would fit.
-// They cannot run programs with random bits.
-std::unique_ptr<BagStore> make_symbolic_bags(HostBudget& budget, bool on_trial);
+// The bags add to the work allowed a fair part of what tiles would have cost, and lift its limit if tiles would not
+// fit. They cannot run programs with random bits.
+std::unique_ptr<BagStore> make_symbolic_bags(HostBudget& budget, DiagramWork& work);
 
 }  // namespace gpualgo::ps
