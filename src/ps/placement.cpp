@@ -33,7 +33,7 @@ constexpr int64_t kTrialOnDeviceFrom = int64_t{1} << 32;
 // It pays for starting CUDA only from here on.
 constexpr int64_t kColdDeviceFrom = 1 << 24;
 // Diagrams do about this much in the third of a second that CUDA takes to start.
-constexpr int64_t kWorkOfStartingCuda = 4'000'000;
+constexpr int64_t kWorkOfStartingCuda = 5'000'000;
 
 bool has_device() {
   static const bool found = device_count() > 0;
@@ -94,9 +94,9 @@ bool Placement::is_trial_due(const Job& job, const Configuration& configuration)
   });
 }
 
-bool Placement::should_start_device(const Configuration& configuration) const {
+bool Placement::should_start_device(int64_t peak_membranes) const {
   return method_ == Method::symbolic_trial && !starts_on_device_ && diagram_work_.done > kWorkOfStartingCuda &&
-         configuration.size >= kColdDeviceFrom && configuration.size < kTrialOnDeviceFrom && has_device();
+         peak_membranes >= kColdDeviceFrom && peak_membranes < kTrialOnDeviceFrom && has_device();
 }
 
 bool Placement::is_large(int64_t size) const {

@@ -31,7 +31,7 @@ class Placement {
 
   bool is_trial_due(const Job& job, const Configuration& configuration) const;
   // Whether the trial has cost as much as starting CUDA would, on populations that a GPU is faster for.
-  bool should_start_device(const Configuration& configuration) const;
+  bool should_start_device(int64_t peak_membranes) const;
   bool needs_moves(const Configuration& configuration) const;
   Configuration moved(const Job& job, const Configuration& configuration);
 

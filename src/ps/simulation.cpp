@@ -160,7 +160,7 @@ void Simulation::place(const Job& job) {
     // Building diagrams from planes would cost more than growing them from the start.
     before_trial_ = std::exchange(computation_, initial_computation());
     placement_.change_method(Method::symbolic_trial);
-  } else if (placement_.should_start_device(computation_.configuration)) {
+  } else if (placement_.should_start_device(computation_.peak_membranes)) {
     throw AllowanceSpent();
   }
   if (!placement_.needs_moves(computation_.configuration)) return;

@@ -11,6 +11,7 @@ namespace {
 // With fewer, a block spends more time fetching rows than using them.
 constexpr int64_t kFewestQueries = 24;
 constexpr int64_t kFewestSliceValues = 1 << 19;
+constexpr int64_t kMostCachedValues = 1 << 25;
 
 }  // namespace
 
@@ -24,6 +25,11 @@ void for_each_task(const Job& job, const Batch& batch, std::span<const int64_t> 
   if (blocks > threads) blocks = std::min(count, round_up(blocks, threads));
   const int64_t units = ceil_div(rows, row_unit);
   const int64_t useful_slices = std::min({rows * batch.queries.width / kFewestSliceValues, rows / (64 * k), units});
+  // Each block reads every row. Where they come from memory, threads do better to share out the rows than the queries.
+  while (rows * batch.queries.width > kMostCachedValues && blocks <= threads && blocks % 2 == 0 &&
+         count <= blocks / 2 * most_queries && threads <= blocks / 2 * useful_slices) {
+    blocks /= 2;
+  }
   const int64_t slices = std::max<int64_t>(1, std::min(threads / blocks, useful_slices));
 
   HostBuffer<Neighbor> later_slices((slices - 1) * count * k);

@@ -19,10 +19,10 @@ constexpr int kBlockWarps = 4;
 constexpr int kBlockThreads = kBlockWarps * kWarpLanes;
 constexpr int kBlocksPerMultiprocessor = 16;
 
-// A block takes a tile, and each thread one run of it, a 128-byte line at a time.
+// A block takes a tile in one or more rounds. In each, a thread takes one run of values, a 128-byte line at a time.
 constexpr int kLineWords = 128 / sizeof(uint4);
-constexpr int kRunWords = 4 * kLineWords;
-constexpr int64_t kTileBytes = int64_t{kBlockThreads} * kRunWords * sizeof(uint4);
+constexpr int kThreadLines = 4;
+constexpr int64_t kTileBytes = int64_t{kBlockThreads} * kThreadLines * kLineWords * sizeof(uint4);
 
 // A line for each lane. The extra word puts neighbouring lanes in different banks.
 using Stage = uint4[kWarpLanes][kLineWords + 1];
@@ -56,31 +56,19 @@ __device__ int lane_index() { return static_cast<int>(threadIdx.x % kWarpLanes);
 __device__ int warp_index() { return static_cast<int>(threadIdx.x / kWarpLanes); }
 __device__ int64_t thread_in_grid() { return int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; }
 
-// Memory is faster in pieces of two lines, and the cache keeps the second for the next round.
-__device__ uint4 load_with_next_line(const uint4* source) {
-#if __CUDA_ARCH__ >= 800
-  uint4 word;
-  asm("ld.global.nc.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
-      : "=r"(word.x), "=r"(word.y), "=r"(word.z), "=r"(word.w)
-      : "l"(source));
-  return word;
-#else
-  return __ldg(source);
-#endif
-}
-
-// Appends this lane's run of a whole tile. Eight lanes load each line together, so that every load is coalesced and
-// 16 bytes wide, and shared memory hands the line to the lane that owns it.
+// Appends this lane's run in a round of a whole tile. Eight lanes load each line together, so that every load is
+// coalesced and 16 bytes wide, and shared memory hands the line to the lane that owns it.
 template <class Element, class Sum, class Piece>
-__device__ void append_staged(const Values& tile, Stage& stage, Piece& piece) {
+__device__ void append_staged(const Values& part, Stage& stage, Piece& piece) {
+  constexpr int kRunWords = Piece::kLines * kLineWords;
   constexpr int kLinesPerLoad = kWarpLanes / kLineWords;
   const int row = lane_index() / kLineWords;
   const int column = lane_index() % kLineWords;
-  const uint4* source = static_cast<const uint4*>(tile.data) + (warp_index() * kWarpLanes + row) * kRunWords + column;
-  for (int line = 0; line < kRunWords / kLineWords; ++line, source += kLineWords) {
+  const uint4* source = static_cast<const uint4*>(part.data) + (warp_index() * kWarpLanes + row) * kRunWords + column;
+  for (int line = 0; line < Piece::kLines; ++line, source += kLineWords) {
     uint4 loaded[kLineWords];
 #pragma unroll
-    for (int i = 0; i < kLineWords; ++i) loaded[i] = load_with_next_line(source + i * kLinesPerLoad * kRunWords);
+    for (int i = 0; i < kLineWords; ++i) loaded[i] = __ldg(source + i * kLinesPerLoad * kRunWords);
     __syncwarp();
 #pragma unroll
     for (int i = 0; i < kLineWords; ++i) stage[i * kLinesPerLoad + row][column] = loaded[i];
@@ -91,16 +79,16 @@ __device__ void append_staged(const Values& tile, Stage& stage, Piece& piece) {
       Element elements[sizeof word / sizeof(Element)];
       memcpy(elements, &word, sizeof word);
 #pragma unroll
-      for (const Element element : elements) piece.append(static_cast<Sum>(tile.encoding.units(element)));
+      for (const Element element : elements) piece.append(static_cast<Sum>(part.encoding.units(element)));
     }
   }
 }
 
 template <class Element, class Sum, class Piece>
-__device__ void append_directly(const Values& tile, Piece& piece) {
-  const int64_t end = split_point(tile.count, kBlockThreads, threadIdx.x + 1);
-  for (int64_t i = split_point(tile.count, kBlockThreads, threadIdx.x); i < end; ++i) {
-    piece.append(static_cast<Sum>(tile.encoding.units(static_cast<const Element*>(tile.data)[i])));
+__device__ void append_directly(const Values& part, Piece& piece) {
+  const int64_t end = split_point(part.count, kBlockThreads, threadIdx.x + 1);
+  for (int64_t i = split_point(part.count, kBlockThreads, threadIdx.x); i < end; ++i) {
+    piece.append(static_cast<Sum>(part.encoding.units(static_cast<const Element*>(part.data)[i])));
   }
 }
 
@@ -110,28 +98,38 @@ using NarrowestSum = std::conditional_t<std::is_integral_v<Element> && sizeof(El
 template <class Element>
 using TileSum = std::conditional_t<sizeof(NarrowestSum<Element>) == 4, int64_t, Wide>;
 
+// Memory is fastest when runs are single lines, which a warp then reads in one piece.
 template <class Sum>
-struct RunOutline : BasicOutline<Sum, int32_t> {
+struct OutliningRun : BasicOutline<Sum, int32_t> {
+  static constexpr int kLines = 1;
   __device__ BasicOutline<Sum, int32_t> finished() const { return *this; }
 };
 
-// What a Run, which is one of these or a RunSummary, comes to in a tile.
+// Summaries cost too much to join after every line.
+template <class Sum>
+struct SummarizingRun : RunSummary<Sum> {
+  static constexpr int kLines = kThreadLines;
+  static_assert(kTileBytes / kBlockThreads <= RunSummary<Sum>::kMostValues);
+};
+
+// What a Run, which is one of these two, comes to in a tile.
 template <template <class> class Run, class Element>
 using TilePiece = decltype(Run<TileSum<Element>>().finished());
-static_assert(kRunWords * sizeof(uint4) <= RunSummary<int32_t>::kMostValues);
 
 // The outline or summary of this lane's run. If any lane's sums wrapped, the warp starts again with wider ones.
 template <template <class> class Run, class Element, class Sum = NarrowestSum<Element>>
-__device__ TilePiece<Run, Element> reduce_run(const Values& tile, Stage& stage) {
+__device__ TilePiece<Run, Element> reduce_run(const Values& part, bool is_whole_tile, Stage& stage) {
   Run<Sum> run;
-  if (sizeof(Sum) < sizeof(Wide) && tile.count * int64_t{sizeof(Element)} == kTileBytes) {
-    append_staged<Element, Sum>(tile, stage, run);
+  if (sizeof(Sum) < sizeof(Wide) && is_whole_tile) {
+    append_staged<Element, Sum>(part, stage, run);
   } else {
-    append_directly<Element, Sum>(tile, run);
+    append_directly<Element, Sum>(part, run);
   }
   constexpr bool kIsSmall = std::is_same_v<Element, int8_t> || std::is_same_v<Element, int16_t>;
   if constexpr (!kIsSmall && sizeof(Sum) == sizeof(NarrowestSum<Element>)) {
-    if (__all_sync(kAllLanes, run.is_exact()) == 0) return reduce_run<Run, Element, TileSum<Element>>(tile, stage);
+    if (__all_sync(kAllLanes, run.is_exact()) == 0) {
+      return reduce_run<Run, Element, TileSum<Element>>(part, is_whole_tile, stage);
+    }
   }
   return widened<TileSum<Element>, int32_t>(run.finished());
 }
@@ -146,7 +144,16 @@ __device__ void reduce_tile(const Values& tile, Piece& result) {
   using Reduce = JoinInBlock<TilePiece<Run, Element>>;
   __shared__ Stage stages[kBlockWarps];
   __shared__ typename Reduce::TempStorage storage;
-  const auto whole = Reduce(storage).Reduce(reduce_run<Run, Element>(tile, stages[warp_index()]), Join{});
+  const bool is_whole = tile.count * int64_t{sizeof(Element)} == kTileBytes;
+  constexpr int kRounds = kThreadLines / Run<int32_t>::kLines;
+  const int64_t per_round = is_whole ? tile.count / kRounds : tile.count;
+  TilePiece<Run, Element> whole;
+  for (int round = 0; round < kRounds && round * per_round < tile.count; ++round) {
+    const auto run = reduce_run<Run, Element>(tile.part(round * per_round, per_round), is_whole, stages[warp_index()]);
+    if (round > 0) __syncthreads();
+    const auto joined = Reduce(storage).Reduce(run, Join{});
+    if (threadIdx.x == 0) whole = join(whole, joined);
+  }
   if (threadIdx.x == 0) result = widened(whole);
 }
 
@@ -160,7 +167,7 @@ struct TileList {
 template <class Element>
 __global__ void __launch_bounds__(kBlockThreads) outline_tiles(Tiling tiling, Outline* outlines, TileList list) {
   if (thread_in_grid() == 0) *list.count = 0;
-  reduce_tile<RunOutline, Element>(tiling.tile(blockIdx.x), outlines[blockIdx.x]);
+  reduce_tile<OutliningRun, Element>(tiling.tile(blockIdx.x), outlines[blockIdx.x]);
 }
 
 // Mapping: a thread for each tile, which lists it or lets its outline stand in for it.
@@ -178,7 +185,7 @@ __global__ void __launch_bounds__(kBlockThreads) list_tiles(OutlineView outlines
 template <class Element>
 __global__ void __launch_bounds__(kBlockThreads) summarize_tiles(Tiling tiling, TileList list, Summary* summaries) {
   for (uint32_t i = blockIdx.x; i < *list.count; i += gridDim.x) {
-    reduce_tile<RunSummary, Element>(tiling.tile(list.tiles[i]), summaries[list.tiles[i]]);
+    reduce_tile<SummarizingRun, Element>(tiling.tile(list.tiles[i]), summaries[list.tiles[i]]);
     __syncthreads();
   }
 }
