@@ -8,6 +8,7 @@ namespace {
 
 // Seconds, as measured on an H100.
 constexpr double kPerCall = 1.5e-4;
+constexpr double kPerQuery = 5e-8;
 constexpr double kPerValueFiltered = 5e-15;
 constexpr double kPerValueExact = 2e-13;
 
@@ -18,7 +19,8 @@ bool gpu_should_win(const Job& job, const Model& model, int64_t queries, gpualgo
   const auto count = static_cast<double>(queries);
   const double values = count * static_cast<double>(rows.rows) * static_cast<double>(rows.width + 16);
   const double searching =
-      kPerCall + (first_filter(model.space()) == Filter::halves ? kPerValueFiltered : kPerValueExact) * values;
+      kPerCall + kPerQuery * count +
+      (first_filter(model.space()) == Filter::halves ? kPerValueFiltered : kPerValueExact) * values;
   const double copying = count * static_cast<double>(rows.row_bytes()) / kBytesCopiedPerSecond;
   const double on_cpu = model.cpu().expected_seconds(job, queries);
   // A caller with arrays on a device is likely to search again, so the rows are worth uploading once.

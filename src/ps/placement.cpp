@@ -23,6 +23,7 @@ constexpr int64_t kHysteresis = 4;
 // Below these, a step on the host is over before a launch or a round would pay.
 constexpr int64_t kOneDeviceFrom = 1 << 16;
 constexpr int64_t kChosenDeviceFrom = 1 << 17;
+constexpr int32_t kPlanesThatCountDouble = 128;
 constexpr int64_t kShardsFrom = 1 << 20;
 constexpr int64_t kShardsFromPerRank = 1 << 18;
 // `auto` gives diagrams a trial from here on, where the 30 ms that a failed one takes are a small part of the run.
@@ -115,7 +116,10 @@ Placement::Home Placement::best_home(const Configuration& configuration, const C
     return Home::members;
   }
   if (home == Home::large && is_automatic_) return Home::large;
-  return is_large(home == Home::large ? size : cohort.size()) ? Home::large : Home::host;
+  const bool is_heavy =
+      is_automatic_ && cohort.population && cohort.population->planes->count() >= kPlanesThatCountDouble;
+  const int64_t weight = home == Home::large ? size : saturating_product(cohort.size(), is_heavy ? 2 : 1);
+  return is_large(weight) ? Home::large : Home::host;
 }
 
 bool Placement::needs_moves(const Configuration& configuration) const {

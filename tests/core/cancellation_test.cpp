@@ -13,7 +13,7 @@ namespace {
 
 // The call fails under the flag and under the callback, and then succeeds.
 void check_cancellable(const auto& call, const char* file, int line) {
-  const Context context = make_context(GPUALGO_BACKEND_CPU, 4);
+  const Context context = make_context(backend(), 4);
   gpualgo_context_cancel(context, 1);
   check_status(call(context), GPUALGO_CANCELLED, "cancelled", file, line);
   gpualgo_context_cancel(context, 0);

@@ -158,6 +158,10 @@ TEST(auto_starts_cuda_only_for_a_job_that_repays_it) {
   assert_true(gpu_should_win(job, model, 10'000'000, GPUALGO_MEMORY_HOST, false));
   assert_false(gpu_should_win(job, model, 1, GPUALGO_MEMORY_HOST, true));
   assert_true(gpu_should_win(job, model, 100, GPUALGO_MEMORY_DEVICE, false));
+  // With few rows, what a query costs the CPU is mostly keeping its list.
+  const testing::Model few = testing::fit(context, make_data(Shape::uniform, 5000, 11, 1));
+  const testing::Context wide = testing::make_context(GPUALGO_BACKEND_AUTO, 16);
+  assert_true(gpu_should_win(Job(wide), *static_cast<knn_model_t*>(few)->model, 5000, GPUALGO_MEMORY_HOST, true));
   const testing::Model flat = testing::fit(context, make_data(Shape::uniform, 1'000'000, 2, 1));
   assert_false(gpu_should_win(job, *static_cast<knn_model_t*>(flat)->model, 100'000, GPUALGO_MEMORY_DEVICE, true));
   const Data queries = make_data(Shape::uniform, 100, 32, 2);

@@ -21,6 +21,7 @@ constexpr int64_t kQueriesWorthLattice = 12;
 // Seconds on one thread.
 constexpr double kExhaustivePerValue = 1e-10;
 constexpr double kLatticePerValue = 7e-12;
+constexpr double kLatticePerQuery = 6e-6;
 constexpr double kTreePerQuery = 1e-6;
 
 }  // namespace
@@ -119,7 +120,7 @@ void CpuSearcher::search(const Job& job, const Batch& batch) const {
 double CpuSearcher::expected_seconds(const Job& job, int64_t queries) const {
   const double values = static_cast<double>(space_.rows.rows) * static_cast<double>(space_.rows.width + 4);
   const double per_query = method_ == Method::tree      ? std::ldexp(kTreePerQuery, space_.rows.width / 2)
-                           : method_ == Method::lattice ? kLatticePerValue * values
+                           : method_ == Method::lattice ? kLatticePerQuery + kLatticePerValue * values
                                                         : kExhaustivePerValue * values;
   return per_query * static_cast<double>(queries) / job.threads();
 }
