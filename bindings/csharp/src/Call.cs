@@ -114,7 +114,7 @@ internal sealed unsafe class Call : IDisposable
         throw new GpuAlgoException((Status)status, message);
     }
 
-    private void* Allocate(long bytes)
+    public void* Allocate(long bytes)
     {
         void* memory = NativeMemory.AllocZeroed((nuint)bytes);
         AtEnd(() => NativeMemory.Free(memory));

@@ -48,11 +48,17 @@ public sealed unsafe class PsModel : NativeObject
         Stream stream, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
     {
         long limit = (context ?? Context.Default).GetLimit(Limit.ParseBytes);
-        var contents = new MemoryStream();
-        var chunk = new byte[1 << 16];
-        // Anything past the limit is enough for the library to refuse it.
-        for (int count; contents.Length <= limit && (count = stream.Read(chunk)) > 0;) contents.Write(chunk, 0, count);
-        return Parse(contents.GetBuffer().AsSpan(0, (int)contents.Length), options, context, cancellation);
+        // One byte past the limit is enough for the library to refuse it.
+        int most = (int)Math.Min(limit, int.MaxValue - 1) + 1;
+        using var call = new Call();
+        // Pages that are never written cost nothing, whereas a growing array would be held twice.
+        var room = new Span<byte>(call.Allocate(most), most);
+        int size = 0;
+        for (int count; size < most && (count = stream.Read(room.Slice(size, Math.Min(most - size, 1 << 16)))) > 0;)
+        {
+            size += count;
+        }
+        return Parse(room[..size], options, context, cancellation);
     }
 
     /// <summary>An empty model, to be given a skin and the rest.</summary>

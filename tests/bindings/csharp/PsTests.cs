@@ -56,6 +56,18 @@ internal static class PsTests
         Equal(system.GetConfiguration(), resumed.GetConfiguration());
     }
 
+    public static void AStreamIsReadToItsEndOrJustPastTheLimit()
+    {
+        string text = "@model<membrane_division>" + new string(' ', 200_000) + "def main() { @mu = [[]'2]'1; }";
+        using var stream = new MemoryStream(System.Text.Encoding.UTF8.GetBytes(text));
+        using var model = PsModel.Parse(stream);
+        Equal(2, model.GetMembranes().Count);
+        stream.Position = 0;
+        var tight = new Context { Limits = new Dictionary<Limit, long> { [Limit.ParseBytes] = 100_000 } };
+        Fails(Status.LimitExceeded, "'parse-bytes'", () => PsModel.Parse(stream, context: tight));
+        Equal(100_001, stream.Position);
+    }
+
     public static void DefinitionsAndLimitsReachTheCompiler()
     {
         const string queens = "../examples/models/queens.pli";

@@ -3,6 +3,7 @@ import static org.junit.jupiter.api.Assertions.*;
 import gpualgo.*;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -82,6 +83,21 @@ class PsTest {
         assertEquals(system.configuration(), resumed.configuration());
       }
     }
+  }
+
+  @Test
+  void aStreamIsReadToItsEndOrJustPastTheLimit() throws IOException {
+    String text = "@model<membrane_division>"
+        + " ".repeat(200_000) + "def main() { @mu = []'last; }";
+    ByteArrayInputStream stream = new ByteArrayInputStream(text.getBytes(StandardCharsets.UTF_8));
+    try (PsModel model = PsModel.parse(stream)) {
+      assertEquals(List.of("last"), model.labels());
+    }
+    stream.reset();
+    Context tight = Support.CONTEXT.withLimit(Limit.PARSE_BYTES, 100_000);
+    Support.assertFails(
+        Status.LIMIT_EXCEEDED, "'parse-bytes'", () -> PsModel.parse(tight, stream, new PsLoadOptions()));
+    assertEquals(text.length() - 100_001, stream.available());
   }
 
   @Test

@@ -55,15 +55,29 @@ public final class PsModel extends NativeObject {
   public static PsModel parse(Context context, InputStream stream, PsLoadOptions options) throws IOException {
     // One byte past the limit is enough for the library to refuse it.
     long most = Math.min(context.limit(Limit.PARSE_BYTES), Integer.MAX_VALUE - 1) + 1;
-    return parse(context, stream.readNBytes((int) most), options);
+    try (Call call = new Call()) {
+      // Pages that are never written cost nothing, whereas a growing array would be held twice.
+      Pointer contents = call.allocate(most, 1);
+      byte[] chunk = new byte[1 << 16];
+      long size = 0;
+      for (int count; (count = stream.readNBytes(chunk, 0, (int) Math.min(chunk.length, most - size))) > 0;) {
+        Native.copy_from_array(chunk, ElementType.INT8.code(), count, contents.plus(size));
+        size += count;
+      }
+      return parse(call, context, contents, size, options);
+    }
   }
 
   public static PsModel parse(Context context, byte[] contents, PsLoadOptions options) {
     try (Call call = new Call()) {
-      Pointer slot = call.word();
-      Native.ps_model_parse(call.context(context), call.copy(contents), contents.length, options.toNative(call), slot);
-      return new PsModel(slot, context);
+      return parse(call, context, call.copy(contents), contents.length, options);
     }
+  }
+
+  private static PsModel parse(Call call, Context context, Pointer contents, long size, PsLoadOptions options) {
+    Pointer slot = call.word();
+    Native.ps_model_parse(call.context(context), contents, size, options.toNative(call), slot);
+    return new PsModel(slot, context);
   }
 
   /** An empty model, to be given a skin and the rest. */
