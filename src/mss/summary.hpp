@@ -97,6 +97,18 @@ struct Ties {
   Index last = 0;
 };
 
+// BasicOutline::append(), keeping track of where the extremes lie.
+template <class Sum, class Index>
+GPUALGO_HOST_DEVICE void append_with_ties(BasicOutline<Sum, Index>& outline, Ties<Index>& low, Ties<Index>& high,
+                                          Sum value) {
+  if (outline.total < outline.low) low.first = outline.length;
+  if (outline.total <= outline.low) low.last = outline.length;
+  const Sum old_high = outline.high;
+  outline.append(value);
+  if (outline.total > old_high) high.first = outline.length;
+  if (outline.total >= old_high) high.last = outline.length;
+}
+
 template <class Index>
 struct Winners {
   Span<Index> longest;
@@ -118,15 +130,9 @@ struct BasicSummary {
 
   // The definition of the four answers: the best segments that end here start where the height was lowest.
   GPUALGO_HOST_DEVICE void append(Sum value) {
-    if (outline.total < outline.low) low.first = outline.length;
-    if (outline.total <= outline.low) low.last = outline.length;
-    const Sum old_high = outline.high;
     const Sum old_best = outline.best;
-    outline.append(value);
+    append_with_ties(outline, low, high, value);
     const Index end = outline.length;
-    if (outline.total > old_high) high.first = end;
-    if (outline.total >= old_high) high.last = end;
-
     const Sum sum = minus(outline.total, outline.low);
     if (sum > old_best) {
       winners = {{low.first, end}, {low.last, end}, 1, end, low.last};

@@ -14,15 +14,9 @@ class RunSummary {
   GPUALGO_HOST_DEVICE bool is_exact() const { return outline_.is_exact(); }
 
   GPUALGO_HOST_DEVICE void append(Sum value) {
-    if (outline_.total < outline_.low) low_.first = outline_.length;
-    if (outline_.total <= outline_.low) low_.last = outline_.length;
-    const Sum old_high = outline_.high;
     const Sum old_best = outline_.best;
-    outline_.append(value);
+    append_with_ties(outline_, low_, high_, value);
     const int32_t end = outline_.length;
-    if (outline_.total > old_high) high_.first = end;
-    if (outline_.total >= old_high) high_.last = end;
-
     const Sum sum = minus(outline_.total, outline_.low);
     if (sum < old_best) return;
     const bool is_new = sum > old_best;
