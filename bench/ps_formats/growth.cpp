@@ -71,6 +71,7 @@ std::string clauses(int64_t n, const char* clause) {
 
 double cpu_seconds(const std::string& bytes) {
   return bench::median_of([&] {
+    malloc_trim(0);  // Or only the larger input would pay for fresh pages, as a first reading of either does.
     const std::clock_t start = std::clock();
     read(bytes);
     return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
