@@ -172,7 +172,8 @@ void Simulation::place(const Job& job) {
 void Simulation::step(const Job& job, Stages& stages) {
   Computation& now = computation_;
   const bool is_random = options_.policy == PS_POLICY_RANDOM;
-  const Rivals rivals = is_random || now.competition_step == 0 ? stages.selection.find_rivals() : Rivals();
+  const RivalSearch search = is_random ? RivalSearch::at_once : RivalSearch::during_execution;
+  Rivals rivals = is_random || now.competition_step == 0 ? stages.selection.find_rivals(search) : Rivals();
   const Choice choice = is_random && rivals.exist() ? Choice(options_.seed, now.steps + 1) : Choice();
   if (choice.is_random() && placement_.is_symbolic()) {
     fail(GPUALGO_UNSUPPORTED, "the symbolic back end cannot choose at random, and {} competes with {}",
@@ -181,6 +182,10 @@ void Simulation::step(const Job& job, Stages& stages) {
   stages.firings.clear();
   stages.selection.choose(choice);
   const ObjectId sent_out = stages.execution.run(now.configuration, choice, stages.next);
+  if (stages.execution.found_rivals()) {
+    stages.selection.begin(now.configuration);
+    rivals = stages.selection.find_rivals(RivalSearch::at_once);
+  }
   if (stages.is_traced) stages.objects = count_objects(job, stages.next);
   agree(job);
 

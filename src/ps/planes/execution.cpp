@@ -26,7 +26,9 @@ class PlaneExecution {
         sides_(selection.sides()),
         population_(selection.population()),
         circuit_(selection.circuit()),
-        numbers_(selection.numbers()) {
+        numbers_(selection.numbers()),
+        questions_(selection.rivalries().size(), Question{Use::rivalry}),
+        censuses_(selection.rivalries()) {
     entries_.reserve(population_.columns.size() + 8);
   }
 
@@ -62,7 +64,7 @@ class PlaneExecution {
   static constexpr size_t kCopy = 1;
 
   // What a census is for: `id` is an object or a rule, and each member counted stands for `weight` of it.
-  enum class Use { release, firing, overflow };
+  enum class Use { release, firing, overflow, rivalry };
   struct Question {
     Use use;
     int32_t id;
@@ -181,7 +183,9 @@ class PlaneExecution {
     for (size_t i = 0; i < questions_.size(); ++i) {
       const auto [use, id, weight] = questions_[i];
       if (counts[i] == 0) continue;
-      if (use == Use::firing) {
+      if (use == Use::rivalry) {
+        outcome.had_rivals = true;
+      } else if (use == Use::firing) {
         setting_.firings->push_back({id, saturating_product(counts[i], weight)});
       } else if (use == Use::overflow || counts[i] > kInt64Max / weight) {
         fail_overflow(setting_.model, id);

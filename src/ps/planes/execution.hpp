@@ -16,6 +16,7 @@ struct Firing {
 struct PlaneOutcome {
   PopulationPtr population;    // Null once all its members have dissolved.
   std::vector<Term> released;  // To the parent. An object may be listed more than once.
+  bool had_rivals = false;     // By the selection's rivalries().
 };
 
 // What every population of a step shares.

@@ -81,7 +81,7 @@ Rivals PlaneSelection::first_pair(const Side& side, const std::vector<Pick>& app
   return {from_first[0].rule, first_within(from_first.subspan(1), from_first[0].members)[0].rule};
 }
 
-Rivals PlaneSelection::find_rivals(const Offers& offers) {
+Rivals PlaneSelection::find_rivals(const Offers& offers, RivalSearch when) {
   std::vector<Census> censuses;
   std::vector<std::vector<Pick>> applicable;
   for (const Side& side : sides_) {
@@ -101,6 +101,10 @@ Rivals PlaneSelection::find_rivals(const Offers& offers) {
       censuses.push_back({numbers_.is_positive(side.left[column]), side.members});
       sharing_an_object.push_back({side.consumers[column]->all[0], side.consumers[column]->all[1]});
     }
+  }
+  if (when == RivalSearch::during_execution) {
+    rivalries_ = std::move(censuses);
+    return {};
   }
 
   const std::vector<int64_t> counts = circuit_.count(censuses);

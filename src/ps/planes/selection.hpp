@@ -13,6 +13,10 @@ namespace gpualgo::ps {
 // For each charge, the two earliest send-in rules whose object the parent holds.
 using Offers = std::array<Rivals, kCharges>;
 
+// When a population is searched for rules that compete. Leaving it to the execution saves a pass over the planes, and
+// on a GPU or a cluster a wait, but tells only whether there were any.
+enum class RivalSearch { at_once, during_execution };
+
 class PlaneSelection {
  public:
   struct Pick {
@@ -35,7 +39,9 @@ class PlaneSelection {
 
   // Whether some member can apply a rule to an object of its own.
   bool can_act();
-  Rivals find_rivals(const Offers& offers);
+  Rivals find_rivals(const Offers& offers, RivalSearch when);
+  // What find_rivals() left to the execution: rules compete if any of these counts a member.
+  const std::vector<Census>& rivalries() const { return rivalries_; }
 
   void begin_pass(const Choice& choice, Pass pass);
   // The members that would use a send-in rule. Rules must come in their turn.
@@ -69,6 +75,7 @@ class PlaneSelection {
   Circuit circuit_;
   Numbers numbers_;
   std::vector<Side> sides_;
+  std::vector<Census> rivalries_;
 
   Choice choice_;
   Pass pass_ = Pass::only;

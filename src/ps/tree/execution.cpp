@@ -40,6 +40,7 @@ std::span<const Term> Execution::contents(int64_t membrane) const {
 ObjectId Execution::run(const Configuration& last, const Choice& choice, Configuration& next) {
   last_ = &last;
   choice_ = choice;
+  found_rivals_ = false;
   sum_.clear();
   outcomes_.resize(last.membranes.size());
   outcome_terms_.clear();
@@ -116,6 +117,7 @@ int64_t Execution::take_in(int64_t cohort) {
   if (last_->cohorts[cohort].population) {
     PlaneOutcome outcome = execute({job_, model_, choice_, column_of_, firings_}, cohort, selection_.planes(cohort));
     sum_.add(outcome.released);
+    found_rivals_ = found_rivals_ || outcome.had_rivals;
     if (outcome.population) bytes += kCopiesOfColumns * outcome.population->bytes();
     populations_[cohort] = std::move(outcome.population);
   }

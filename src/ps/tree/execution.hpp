@@ -18,6 +18,8 @@ class Execution {
 
   // Returns the object that the skin sent to the environment, or kNoObject.
   ObjectId run(const Configuration& last, const Choice& choice, Configuration& next);
+  // Whether the last run came upon rivals that the selection had left to it.
+  bool found_rivals() const { return found_rivals_; }
 
  private:
   // What a membrane has become, before its own blocking rule moves it.
@@ -52,6 +54,7 @@ class Execution {
   std::vector<Firing>* firings_;
   const Configuration* last_ = nullptr;
   Choice choice_;
+  bool found_rivals_ = false;
 
   MultisetSum sum_;
   std::vector<int32_t> column_of_;

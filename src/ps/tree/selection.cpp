@@ -115,8 +115,8 @@ Rivals Selection::rivals_for_parent_objects() {
 }
 
 // Within a membrane, rules compete for one object, or for its one blocking rule.
-Rivals Selection::rivals_within(int64_t cohort, const Offers& offers) {
-  if (planes_[cohort]) return planes_[cohort]->find_rivals(offers);
+Rivals Selection::rivals_within(int64_t cohort, const Offers& offers, RivalSearch when) {
+  if (planes_[cohort]) return planes_[cohort]->find_rivals(offers, when);
   Rivals least;
   const Range members = configuration_->cohorts[cohort].members;
   for (int64_t membrane = members.begin; membrane < members.end; ++membrane) {
@@ -133,8 +133,8 @@ Rivals Selection::rivals_within(int64_t cohort, const Offers& offers) {
   return least;
 }
 
-Rivals Selection::find_rivals() {
-  Rivals least = rivals_within(0, {});
+Rivals Selection::find_rivals(RivalSearch when) {
+  Rivals least = rivals_within(0, {}, when);
   for (int64_t parent = 0; parent < configuration_->membranes.size(); ++parent) {
     list_send_ins(parent);
     least.keep_least(rivals_for_parent_objects());
@@ -142,10 +142,12 @@ Rivals Selection::find_rivals() {
       const Rule& rule = rules_[claim.rule];
       for (Child& child : children_labelled(rule.label)) child.offers[static_cast<int>(rule.charge)].see(claim.rule);
     }
-    for (const Child& child : children_) least.keep_least(rivals_within(child.cohort, child.offers));
+    for (const Child& child : children_) least.keep_least(rivals_within(child.cohort, child.offers, when));
     if (!children_.empty()) continue;
     const Range children = configuration_->children(parent);
-    for (int64_t cohort = children.begin; cohort < children.end; ++cohort) least.keep_least(rivals_within(cohort, {}));
+    for (int64_t cohort = children.begin; cohort < children.end; ++cohort) {
+      least.keep_least(rivals_within(cohort, {}, when));
+    }
   }
   return least;
 }

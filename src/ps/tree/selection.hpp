@@ -23,7 +23,7 @@ class Selection {
 
   // These two look at the configuration as the step finds it, so must come before choose().
   bool can_act();
-  Rivals find_rivals();
+  Rivals find_rivals(RivalSearch when);
 
   void choose(const Choice& choice);
 
@@ -53,7 +53,7 @@ class Selection {
   int64_t count_charged(RuleId send_in);
 
   Rivals rivals_for_parent_objects();
-  Rivals rivals_within(int64_t cohort, const Offers& offers);
+  Rivals rivals_within(int64_t cohort, const Offers& offers, RivalSearch when);
 
   void choose_among_children(int64_t parent);
   void begin_pass(int64_t cohort);
