@@ -1,8 +1,8 @@
 // Euclidean, cosine and inner-product searches as one problem: near points in a Euclidean space.
 //
-// A row or query becomes a point by one factor; for the inner product a row also gets a height, an extra coordinate
-// in which queries are 0. radius() bounds how far a row with a given key can be from the query, so a filter needs only
-// lower bounds on distances between points. docs/knn.md derives the bounds.
+// A row or query becomes a point by one factor; a row may also get a height, an extra coordinate in which queries are
+// 0. radius() bounds how far a row with a given key can be from the query, so a filter needs only lower bounds on
+// distances between points. docs/knn.md derives the bounds.
 #pragma once
 
 #include <cmath>
@@ -40,6 +40,8 @@ struct Embedding {
     return metric == KNN_METRIC_EUCLIDEAN ? 1 : query_length / std::sqrt(squares);
   }
   GPUALGO_HOST_DEVICE double squared_height(double squares) const {
+    // A zero row has no direction. This height puts it as far away as its cosine distance says.
+    if (metric == KNN_METRIC_COSINE) return squares == 0 ? 1 : 0;
     return metric == KNN_METRIC_INNER_PRODUCT ? std::fmax(0.0, 1 - squares / (longest_row * longest_row)) : 0;
   }
 

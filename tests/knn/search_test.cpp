@@ -1,6 +1,7 @@
 // The tuned back ends against the reference, bit for bit.
 #include <algorithm>
 #include <random>
+#include <span>
 #include <thread>
 
 #include "knn/support.hpp"
@@ -142,6 +143,19 @@ TEST(realistic_data_stays_on_the_fast_path) {
     const Model model = fit(make_context(), make_data(Shape::uniform, 20'000, 32, 1), metric);
     assert_in_range(search_and_compare(make_context(), model, &queries, 5).report.exact_distances / 40, 5, 500);
   }
+}
+
+// A tight cluster gives a filter its finest grid, on which a zero row is far out of range.
+TEST(zero_rows_are_nearest_to_a_query_that_faces_away_from_the_rest) {
+  constexpr int64_t kWidth = 24;
+  Data rows = make_data(Shape::uniform, 3000, kWidth, 1, GPUALGO_FLOAT64);
+  Data queries = make_data(Shape::uniform, 40, kWidth, 2, GPUALGO_FLOAT64);
+  for (double& value : rows.doubles) value += 1e5;
+  for (int64_t i = 0; i < std::ssize(queries.doubles); ++i) queries.doubles[i] += i < 20 * kWidth ? -1e5 : 1e5;
+  for (const int64_t row : {7, 1500, 2999}) std::fill_n(rows.doubles.begin() + row * kWidth, kWidth, 0);
+  compare_everywhere(rows, &queries, KNN_METRIC_COSINE, 3);
+  const Lists lists = search(make_context(), fit(make_context(), rows, KNN_METRIC_COSINE), &queries, 3);
+  assert_true(std::ranges::equal(std::span(lists.rows).first(3), std::array{7, 1500, 2999}));
 }
 
 TEST(queries_with_too_many_survivors_take_the_exact_path) {

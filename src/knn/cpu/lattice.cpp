@@ -226,7 +226,8 @@ double Lattice::pack_panel(int64_t panel, double* scratch) {
       __builtin_prefetch(later + at);
     const double squares = uses_products(space_.metric) ? sum_of_squares(scratch, space_.rows.width) : 0;
     const Point point = round_point(scratch, embedding_.row_factor(squares), true, biases + kPanelRows + i, kPanelRows);
-    const double squared_height = embedding_.squared_height(squares) * steps_per_unit_ * steps_per_unit_;
+    const double squared_height = std::min(embedding_.squared_height(squares) * steps_per_unit_ * steps_per_unit_,
+                                           kHighestHeight * kHighestHeight);
     biases[i] = -static_cast<int32_t>((point.squares + squared_height) / 2);
     moved = std::max(moved, point.moved);
   }

@@ -65,10 +65,7 @@ struct HalfGrid {
 
   // A row's score for a query is this plus the dot product of their rounded points.
   GPUALGO_HOST_DEVICE float bias(double rounded_squares, double row_squares) const {
-    // A zero row has no direction. This height puts it as far away as its cosine distance says.
-    const bool is_aimless = embedding.metric == KNN_METRIC_COSINE && row_squares == 0;
-    const double squared_height = is_aimless ? 1 : embedding.squared_height(row_squares);
-    return static_cast<float>(-(rounded_squares + squared_height * scale * scale) / 2);
+    return static_cast<float>(-(rounded_squares + embedding.squared_height(row_squares) * scale * scale) / 2);
   }
 
   // Every row whose key is at most `key` scores above this. Such a row is near the query, which bounds its length and
