@@ -6,12 +6,7 @@
 
 namespace gpualgo::knn {
 
-inline constexpr int kWarpLanes = 32;
-inline constexpr unsigned kWholeWarp = 0xFFFFFFFF;
-
 inline dim3 grid_of(int64_t blocks) { return {static_cast<unsigned>(blocks)}; }
-
-__device__ inline int64_t thread_in_grid() { return int64_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 __device__ inline double value_at(const void* values, gpualgo_type_t type, int64_t index) {
   return type == GPUALGO_FLOAT32 ? static_cast<const float*>(values)[index] : static_cast<const double*>(values)[index];

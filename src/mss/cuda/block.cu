@@ -24,7 +24,6 @@ constexpr int kPanelEdges = kThreadsAcross * kThreadEdges;
 constexpr int64_t kStepsPerLaunch = int64_t{1} << 36;
 constexpr int kThreadBands = kThreadEdges * kThreadEdges;
 constexpr int64_t kMostLocatedTiles = 64;
-constexpr int kWarpLanes = 32;
 
 template <class Sum>
 constexpr Sum kLeast = -kFar<Sum> - kFar<Sum>;
@@ -34,7 +33,7 @@ template <class Sum>
 __global__ void __launch_bounds__(kBlockThreads) fill_lines(BandLayout layout, Values values, Sum* table) {
   using Scan = cub::WarpScan<Sum>;
   __shared__ typename Scan::TempStorage storage[kBlockThreads / kWarpLanes];
-  const int64_t line = (int64_t{blockIdx.x} * kBlockThreads + threadIdx.x) / kWarpLanes;
+  const int64_t line = thread_in_grid() / kWarpLanes;
   if (line >= layout.outer.size * layout.along.size) return;
   const int64_t layer = line / layout.along.size;
   const int64_t position = line % layout.along.size;

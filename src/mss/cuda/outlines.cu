@@ -1,9 +1,8 @@
 // Both scans of the outlines, as a tree. Outlines are large, and CUB's single-pass scan spends its time handing them
 // on.
-#include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 
-#include "core/cuda/launch.cuh"
+#include "mss/cuda/joining.cuh"
 #include "mss/cuda/outlines.hpp"
 #include "mss/cuda/placement.hpp"
 
@@ -13,28 +12,10 @@ namespace {
 constexpr int kGroupPieces = 128;
 
 template <bool Backwards>
-struct JoinInDirection {
-  __device__ Outline operator()(const Outline& earlier, const Outline& later) const {
-    return Backwards ? join(later, earlier) : join(earlier, later);
-  }
-};
-
-// Mapping: a block for each group of pieces.
-__global__ void __launch_bounds__(kGroupPieces) join_groups(OutlineView outlines, Outline* groups) {
-  // Unlike cub::DeviceReduce, this algorithm keeps its operands in order.
-  using Reduce = cub::BlockReduce<Outline, kGroupPieces, cub::BLOCK_REDUCE_WARP_REDUCTIONS>;
-  __shared__ Reduce::TempStorage storage;
-  const int64_t piece = int64_t{blockIdx.x} * kGroupPieces + threadIdx.x;
-  const Outline own = piece < outlines.count ? outlines.pieces[piece] : Outline{};
-  const Outline group = Reduce(storage).Reduce(own, JoinInDirection<false>{});
-  if (threadIdx.x == 0) groups[blockIdx.x] = group;
-}
-
-template <bool Backwards>
 __device__ void scan_group(const OutlineView& outlines, const OutlineView& groups) {
   using Scan = cub::BlockScan<Outline, kGroupPieces, cub::BLOCK_SCAN_WARP_SCANS>;
   __shared__ Scan::TempStorage storage;
-  const JoinInDirection<Backwards> direction;
+  const Join<Backwards> direction;
   const int64_t group = blockIdx.x;
   const int64_t piece = group * kGroupPieces + (Backwards ? kGroupPieces - 1 - threadIdx.x : threadIdx.x);
   Outline passed;
@@ -66,7 +47,8 @@ void Outlines::scan() const {
   const auto count = static_cast<unsigned>(ceil_div(count_, kGroupPieces));
   const Outlines groups(device_, count > 1 ? count : 0);
   if (count > 1) {
-    launch(device_, join_groups, {dim3(count), dim3(kGroupPieces)}, view(), groups.view().pieces);
+    launch(device_, join_groups<Outline, kGroupPieces>, {dim3(count), dim3(kGroupPieces)}, view().pieces, count_,
+           groups.view().pieces);
     groups.scan();
   }
   launch(device_, scan_groups, {dim3(count, 2), dim3(kGroupPieces)}, view(), groups.view());

@@ -1,11 +1,11 @@
 // The four answers on a device. Every tile is read once for its outline; the outlines are scanned; and only tiles that
 // hold a position of the answer are read again. The host waits once, at the end.
 #include <cstring>
-#include <cub/block/block_reduce.cuh>
 #include <type_traits>
 
 #include "core/cuda/launch.cuh"
 #include "mss/cuda/algorithms.cuh"
+#include "mss/cuda/joining.cuh"
 #include "mss/cuda/kernels.hpp"
 #include "mss/cuda/outlines.hpp"
 #include "mss/cuda/run_summary.hpp"
@@ -13,8 +13,6 @@
 namespace gpualgo::mss::gpu {
 namespace {
 
-constexpr int kWarpLanes = 32;
-constexpr unsigned kAllLanes = 0xFFFFFFFF;
 constexpr int kBlockWarps = 4;
 constexpr int kBlockThreads = kBlockWarps * kWarpLanes;
 constexpr int kBlocksPerMultiprocessor = 16;
@@ -45,16 +43,8 @@ struct Tiling {
   int64_t tiles;
 };
 
-struct Join {
-  template <class Piece>
-  __device__ Piece operator()(const Piece& left, const Piece& right) const {
-    return join(left, right);
-  }
-};
-
 __device__ int lane_index() { return static_cast<int>(threadIdx.x % kWarpLanes); }
 __device__ int warp_index() { return static_cast<int>(threadIdx.x / kWarpLanes); }
-__device__ int64_t thread_in_grid() { return int64_t{blockIdx.x} * kBlockThreads + threadIdx.x; }
 
 // Appends this lane's run in a round of a whole tile. Eight lanes load each line together, so that every load is
 // coalesced and 16 bytes wide, and shared memory hands the line to the lane that owns it.
@@ -127,21 +117,17 @@ __device__ TilePiece<Run, Element> reduce_run(const Values& part, bool is_whole_
   }
   constexpr bool kIsSmall = std::is_same_v<Element, int8_t> || std::is_same_v<Element, int16_t>;
   if constexpr (!kIsSmall && sizeof(Sum) == sizeof(NarrowestSum<Element>)) {
-    if (__all_sync(kAllLanes, run.is_exact()) == 0) {
+    if (__all_sync(kWholeWarp, run.is_exact()) == 0) {
       return reduce_run<Run, Element, TileSum<Element>>(part, is_whole_tile, stage);
     }
   }
   return widened<TileSum<Element>, int32_t>(run.finished());
 }
 
-// Unlike cub::DeviceReduce, this algorithm keeps its operands in order.
-template <class Piece>
-using JoinInBlock = cub::BlockReduce<Piece, kBlockThreads, cub::BLOCK_REDUCE_WARP_REDUCTIONS>;
-
 // The block's first thread writes the result.
 template <template <class> class Run, class Element, class Piece>
 __device__ void reduce_tile(const Values& tile, Piece& result) {
-  using Reduce = JoinInBlock<TilePiece<Run, Element>>;
+  using Reduce = JoinInBlock<TilePiece<Run, Element>, kBlockThreads>;
   __shared__ Stage stages[kBlockWarps];
   __shared__ typename Reduce::TempStorage storage;
   const bool is_whole = tile.count * int64_t{sizeof(Element)} == kTileBytes;
@@ -190,20 +176,12 @@ __global__ void __launch_bounds__(kBlockThreads) summarize_tiles(Tiling tiling, 
   }
 }
 
-// Joins each kBlockThreads consecutive summaries.
-__global__ void __launch_bounds__(kBlockThreads) join_summaries(const Summary* parts, int64_t count, Summary* joined) {
-  __shared__ JoinInBlock<Summary>::TempStorage storage;
-  const int64_t index = thread_in_grid();
-  const Summary block = JoinInBlock<Summary>(storage).Reduce(index < count ? parts[index] : Summary{}, Join{});
-  if (threadIdx.x == 0) joined[blockIdx.x] = block;
-}
-
 LaunchShape shape_of(int64_t blocks) { return {dim3(static_cast<unsigned>(blocks)), dim3(kBlockThreads)}; }
 
 Summary join_all(const Device& device, const Summary* parts, int64_t count) {
   if (count > kBlockThreads) {
     const DeviceBuffer<Summary> joined(device, ceil_div(count, kBlockThreads));
-    launch(device, join_summaries, shape_of(joined.size()), parts, count, joined.data());
+    launch(device, join_groups<Summary, kBlockThreads>, shape_of(joined.size()), parts, count, joined.data());
     return join_all(device, joined.data(), joined.size());
   }
   Summary whole;

@@ -4,12 +4,10 @@
 #include <cooperative_groups.h>
 #include <cooperative_groups/reduce.h>
 
+#include "core/cuda/launch.cuh"
 #include "ps/stores/tiles/machine.hpp"
 
 namespace gpualgo::ps {
-
-inline constexpr int kWarpLanes = 32;
-inline constexpr unsigned kWholeWarp = 0xffffffff;
 
 // Every lane must reach each call that exchanges a value.
 struct BlockLanes {
@@ -32,6 +30,11 @@ struct BlockLanes {
     namespace groups = cooperative_groups;
     return groups::reduce(groups::tiled_partition<kWarpLanes>(groups::this_thread_block()), value,
                           groups::plus<int32_t>());
+  }
+  __device__ static uint32_t warp_or(uint32_t bits) {
+    namespace groups = cooperative_groups;
+    return groups::reduce(groups::tiled_partition<kWarpLanes>(groups::this_thread_block()), bits,
+                          groups::bit_or<uint32_t>());
   }
   __device__ static int32_t sum(int32_t value) {
     __shared__ int32_t of_warp[kCount / kWarpLanes];
