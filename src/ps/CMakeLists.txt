@@ -4,7 +4,7 @@ target_sources(gpualgo_objects PRIVATE
   tree/configuration.cpp tree/execution.cpp tree/selection.cpp
   planes/circuit.cpp planes/execution.cpp planes/generation.cpp planes/numbers.cpp planes/population.cpp
   planes/selection.cpp
-  stores/tiles/cpu_machine.cpp stores/tiles/pool.cpp stores/tiles/tile_store.cpp
+  stores/tiles/cpu_machine.cpp stores/tiles/pool.cpp stores/tiles/schedule.cpp stores/tiles/tile_store.cpp
   stores/symbolic/diagrams.cpp stores/symbolic/symbolic_bag.cpp
   stores/keyed_store.cpp stores/shards/sharded_bag.cpp stores/shards/shards.cpp)
 if(GPUALGO_CUDA)

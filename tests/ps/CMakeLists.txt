@@ -6,5 +6,5 @@ gpualgo_test(ps_definition SOURCES definition_test.cpp BACKENDS reference cpu cu
 gpualgo_test(ps_agreement SOURCES agreement_test.cpp BACKENDS cpu symbolic auto cuda LIBRARIES ps_test_support)
 gpualgo_test(ps_simulation SOURCES failure_test.cpp simulation_test.cpp LIBRARIES ps_test_support
   BACKENDS reference cpu symbolic auto cuda)
-gpualgo_test(ps_waves SOURCES waves_test.cpp INTERNAL)
+gpualgo_test(ps_schedule SOURCES schedule_test.cpp INTERNAL)
 gpualgo_command_test(ps.command command_test.py)

@@ -48,9 +48,31 @@ int rounds(int on_host) { return backend() == GPUALGO_BACKEND_CUDA ? on_host / 8
 
 bool can_choose() { return backend() != GPUALGO_BACKEND_SYMBOLIC; }
 
+// Its weights count down, which makes the deep and narrow programs that a GPU runs as chains.
+void check_subset_sum(int items, int target, gpualgo_backend_t against) {
+  const std::string definitions = "n = " + std::to_string(items) + "; target = " + std::to_string(target);
+  auto options = GPUALGO_INIT(ps_load_options_t);
+  options.definitions = definitions.c_str();
+  Model model;
+  assert_ok(ps_model_load(nullptr, "../examples/models/subset_sum.pli", &options, model.out()));
+  const auto halted_on = [&](const Context& context) {
+    const System system = start(context, model);
+    assert_ok(ps_system_run(context, system, PS_UNTIL_HALTED));
+    assert_int_equal(summary_of(system).answer, PS_ANSWER_YES);
+    return state_of(context, system);
+  };
+  assert_same_history({halted_on(make_context())}, {halted_on(make_context(against))}, definitions);
+}
+
 }  // namespace
 
-// compute-sanitizer runs this one.
+// compute-sanitizer runs the cases that start with `small_inputs`.
+TEST(small_inputs_that_count_down) { check_subset_sum(8, 23, GPUALGO_BACKEND_REFERENCE); }
+
+TEST(counters_in_several_tiles) {
+  check_subset_sum(18, 70, backend() == GPUALGO_BACKEND_SYMBOLIC ? GPUALGO_BACKEND_CPU : GPUALGO_BACKEND_SYMBOLIC);
+}
+
 TEST(small_inputs_reach_every_kernel) {
   for (int seed = 0; seed < 14; ++seed) {
     const ps_policy_t policy = seed % 2 == 1 && can_choose() ? PS_POLICY_RANDOM : PS_POLICY_FIRST;

@@ -31,12 +31,20 @@ struct SweepKernel : PlainKernel {
   GPUALGO_HOST_DEVICE bool operator()(Team& /*worker*/, int64_t slab) const {
     using Lanes = typename Team::Lanes;
     constexpr int kMarkWords = kSlabTiles / 32;
-    for (int64_t word = slab * kMarkWords + Lanes::lane(); word < (slab + 1) * kMarkWords; word += Lanes::kCount) {
-      const uint32_t unmarked = ~(marks[word] | (word == 0 ? 1 : 0));
-      if (unmarked == 0) continue;
-      int64_t next = Lanes::atomic_add(free_count, Lanes::popcount(unmarked));
-      for (uint32_t bit = 0; bit < 32; ++bit) {
-        if ((unmarked >> bit & 1) != 0) free_tiles[next++] = static_cast<uint32_t>(word) * 32 + bit;
+    const int64_t first = slab * kMarkWords;
+    const auto unmarked = [&](int64_t word) { return ~(marks[word] | (word == 0 ? 1 : 0)); };
+    const auto free_before = [&](int64_t end) {
+      int count = 0;
+      for (int64_t word = first; word < end; ++word) count += Lanes::popcount(unmarked(word));
+      return count;
+    };
+    const int count = free_before(first + kMarkWords);
+    if (count == 0) return true;
+    const uint32_t start = Lanes::broadcast(Team::leads() ? Lanes::atomic_add(free_count, count) : 0);
+    for (int64_t word = first + Lanes::lane(); word < first + kMarkWords; word += Lanes::kCount) {
+      uint32_t next = start + free_before(word);
+      for (uint32_t rest = unmarked(word); rest != 0; rest &= rest - 1) {
+        free_tiles[next++] = static_cast<uint32_t>(word) * 32 + Lanes::popcount(~rest & (rest - 1));
       }
     }
     return true;

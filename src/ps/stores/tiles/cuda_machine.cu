@@ -5,15 +5,17 @@
 #include <vector>
 
 #include "core/cuda/launch.cuh"
-#include "ps/stores/tiles/wave_runner.cuh"
+#include "ps/stores/tiles/chain_gates.cuh"
+#include "ps/stores/tiles/wave_gates.cuh"
 
 namespace gpualgo::ps {
 namespace {
 
 // With 64 registers a thread, a multiprocessor holds this many blocks of one team.
-constexpr int kTeamsPerMultiprocessor = WaveRunner::kMostTeams;
+constexpr int kTeamsPerMultiprocessor = kMostTeams;
+constexpr int kChainsPerMultiprocessor = 5;
 // A larger program keeps its values in global memory, where they do not cost resident blocks.
-constexpr int64_t kMostSharedScratchBytes = 24 << 10;
+constexpr size_t kMostSharedScratchBytes = 24 << 10;
 constexpr int64_t kMostBytesInFlight = 16 << 20;
 
 // Mapping: block b takes tasks b, b + workers, and so on; lane l takes words l, l + 128, and so on of every tile.
@@ -24,17 +26,36 @@ __global__ void __launch_bounds__(BlockLanes::kCount, kTeamsPerMultiprocessor)
   for (int64_t task = blockIdx.x; task < launch.tasks; task += launch.workers) worker.attempt(kernel, task);
 }
 
+template <class Gates>
+__device__ void run_rows(RowBlock& block, Gates gates, const Launch& launch) {
+  for (int64_t row = blockIdx.x; row < launch.tasks; row += launch.workers) {
+    if (launch.is_due(row)) launch.conclude<BlockLanes>(row, block.run(row, gates));
+  }
+}
+
 template <bool IsScratchShared>
-__global__ void __launch_bounds__(WaveRunner::kMostTeams* WaveRunner::kTeamLanes)
-    run_rows(const __grid_constant__ RunKernel kernel, const __grid_constant__ Launch launch) {
-  __shared__ WaveRunner::Totals totals;
-  auto* const list = dynamic_shared_memory<WaveRunner::Entry>();
+__global__ void __launch_bounds__(kMostTeams* kTeamLanes)
+    run_waves(const __grid_constant__ RunKernel kernel, const __grid_constant__ Launch launch) {
+  namespace groups = cooperative_groups;
+  __shared__ RowBlock::Totals totals;
+  __shared__ groups::block_tile_memory<kMostTeams * kTeamLanes> team_memory;
+  auto* const list = dynamic_shared_memory<RowBlock::Entry>();
   uint32_t* const scratch = IsScratchShared ? reinterpret_cast<uint32_t*>(list + blockDim.x)
                                             : launch.scratch + blockIdx.x * launch.scratch_words;
-  WaveRunner runner(kernel, launch.pool, totals, list, scratch);
-  for (int64_t row = blockIdx.x; row < launch.tasks; row += launch.workers) {
-    if (launch.is_due(row)) launch.conclude<BlockLanes>(row, runner.run(row));
-  }
+  RowBlock block(kernel, launch.pool, totals, list, scratch);
+  const WaveGates::Team team = groups::tiled_partition<kTeamLanes>(groups::this_thread_block(team_memory));
+  run_rows(block, WaveGates(block, team), launch);
+}
+
+__global__ void __launch_bounds__(kTeamLanes, kChainsPerMultiprocessor)
+    run_chain(const __grid_constant__ RunKernel kernel, const __grid_constant__ Launch launch) {
+  __shared__ RowBlock::Totals totals;
+  __shared__ RowBlock::Entry list[kTeamLanes];
+  __shared__ ChainGates::Shared shared;
+  auto* const slots = dynamic_shared_memory<ChainGates::Slot>();
+  auto* const scratch = reinterpret_cast<uint32_t*>(slots + kernel.schedule.input_count + kernel.schedule.slots);
+  RowBlock block(kernel, launch.pool, totals, list, scratch);
+  run_rows(block, ChainGates(block, shared, slots), launch);
 }
 
 // Work and memory are queued on one stream, and the host waits only for what it reads.
@@ -123,18 +144,22 @@ class CudaMachine final : public Machine {
   unsigned teams_for(const RunKernel& kernel, int64_t rows) const {
     constexpr int kGatesPerTeam = 32;
     constexpr int kMostRounds = 8;
-    const int64_t for_waves = kernel.gate_count / std::max(kernel.wave_count, 1) / kGatesPerTeam;
+    const int64_t for_waves = kernel.gate_count / std::max(kernel.schedule.waves, 1) / kGatesPerTeam;
     const int64_t teams = std::max(most_workers_ / rows, std::min(for_waves, kMostRounds * most_workers_ / rows));
-    return std::bit_floor(static_cast<unsigned>(std::clamp<int64_t>(teams, 1, WaveRunner::kMostTeams)));
+    return std::bit_floor(static_cast<unsigned>(std::clamp<int64_t>(teams, 1, kMostTeams)));
   }
 
   void launch_one(const Device& device, const RunKernel& kernel, const Launch& plan) const {
-    const unsigned threads = teams_for(kernel, plan.tasks) * WaveRunner::kTeamLanes;
-    const int64_t scratch_bytes = plan.scratch_words * int64_t{sizeof(uint32_t)};
+    const size_t scratch_bytes = plan.scratch_words * sizeof(uint32_t);
+    if (const ScheduleView& chain = kernel.schedule; chain.is_chain()) {
+      const size_t bytes = (chain.input_count + chain.slots) * sizeof(ChainGates::Slot) + scratch_bytes;
+      gpualgo::launch(device, run_chain, {dim3(plan.workers), dim3(kTeamLanes), bytes}, kernel, plan);
+      return;
+    }
     const bool fits = scratch_bytes <= kMostSharedScratchBytes;
-    const size_t shared_bytes = threads * sizeof(WaveRunner::Entry) + (fits ? scratch_bytes : 0);
-    gpualgo::launch(device, fits ? run_rows<true> : run_rows<false>, {dim3(plan.workers), dim3(threads), shared_bytes},
-                    kernel, plan);
+    const unsigned threads = teams_for(kernel, plan.tasks) * kTeamLanes;
+    const size_t bytes = threads * sizeof(RowBlock::Entry) + (fits ? scratch_bytes : 0);
+    gpualgo::launch(device, fits ? run_waves<true> : run_waves<false>, {dim3(plan.workers), dim3(threads), bytes}, kernel, plan);
   }
 
   void wait(const Device& device) {

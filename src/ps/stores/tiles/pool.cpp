@@ -5,9 +5,10 @@
 namespace gpualgo::ps {
 namespace {
 
-constexpr int64_t kMostTiles = (int64_t{1} << 31) - kSlabTiles;
 // Bookkeeping for a row or a slab costs about as much as touching this many tiles.
 constexpr int64_t kSlabCost = 8;
+constexpr int64_t kMostCellsThatShare = 1 << 16;
+constexpr int64_t kTablesClearedAtOnce = 16;
 
 }  // namespace
 
@@ -17,13 +18,25 @@ void Parcel::send(const Job& job, Machine& machine) {
 }
 
 TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t planes) : pool_(pool) {
-  Machine& machine = pool.machine();
   const int64_t rows = ceil_div(slots, kTileSlots);
-  const int64_t words = std::min<int64_t>(round_up(words_for(slots), machine.traits().word_granule), kTileWords);
-  const int64_t cells = saturating_product(rows, planes + int64_t{1});
-  cells_ = machine.allocate<Bit>(job, cells);
-  machine.clear(job, cells_.get(), cells * static_cast<int64_t>(sizeof(Bit)));
+  const int64_t words = std::min<int64_t>(round_up(words_for(slots), pool.machine().traits().word_granule), kTileWords);
+  cells_ = pool.cleared_cells(job, saturating_product(rows, planes + int64_t{1}));
   entry_ = pool.tables_.insert(pool.tables_.end(), {cells_.get(), rows, planes, static_cast<int32_t>(words)});
+}
+
+// Clearing costs a GPU a launch, so small tables share one.
+MachineArray<Bit> TilePool::cleared_cells(const Job& job, int64_t count) {
+  if (count > cleared_count_) {
+    const bool shares = machine_->traits().is_gpu && count <= kMostCellsThatShare;
+    const int64_t cells = shares ? kTablesClearedAtOnce * count : count;
+    MachineArray<Bit> cleared = machine_->allocate<Bit>(job, cells);
+    machine_->clear(job, cleared.get(), cells * int64_t{sizeof(Bit)});
+    if (!shares) return cleared;
+    cleared_ = std::move(cleared);
+    cleared_count_ = cells;
+  }
+  cleared_count_ -= count;
+  return {cleared_, cleared_.get() + cleared_count_};
 }
 
 MachineArray<uint32_t> TilePool::allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch) {

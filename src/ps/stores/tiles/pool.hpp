@@ -102,6 +102,7 @@ class TilePool {
   void queue_reading(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
 
  private:
+  MachineArray<Bit> cleared_cells(const Job& job, int64_t count);
   MachineArray<uint32_t> allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch);
   void make_room(const Job& job, int64_t wanted);
   void grow(const Job& job, int64_t tiles);
@@ -116,6 +117,8 @@ class TilePool {
   MachineArray<uint32_t> free_tiles_;
   int64_t free_begin_ = 0;
   int64_t free_end_ = 0;
+  MachineArray<Bit> cleared_;  // Its first `cleared_count_` cells are in no table yet.
+  int64_t cleared_count_ = 0;
   int64_t appetite_ = 0;  // Tiles that recent launches have taken.
 };
 

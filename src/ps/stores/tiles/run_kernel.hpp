@@ -1,13 +1,13 @@
 // Runs a whole program on one row of a table.
 //
-// Mapping:   one task for each row, which goes through the gates in order. A GPU has WaveRunner instead.
+// Mapping:   one task for each row, which goes through the gates in order. A GPU has RowBlock instead.
 // Invariant: a tile that the task made is freed with the last use of any gate that refers to it.
 // Cost:      a few scalar operations for a folded gate; up to four tiles read and one written for any other.
 #pragma once
 
 #include "ps/random.hpp"
+#include "ps/stores/tiles/schedule.hpp"
 #include "ps/stores/tiles/tile.hpp"
-#include "ps/stores/tiles/waves.hpp"
 
 namespace gpualgo::ps {
 
@@ -20,13 +20,27 @@ GPUALGO_HOST_DEVICE constexpr Bit source_of(Bit tile, const Gate& tiles, const G
   return tile == tiles.then ? operands.then : operands.otherwise;
 }
 
+// What a gate's bits are unlike, among the living members: each constant, which is their Spread, and two operands.
+using Novelty = uint32_t;
+inline constexpr Novelty kUnlikeThen = 4;
+inline constexpr Novelty kUnlikeOtherwise = 8;
+inline constexpr Novelty kNew = kSomeSet | kSomeClear | kUnlikeThen | kUnlikeOtherwise;
+
+// The constant or operand that a gate turned out to equal, else kNoBit. A rule that few members apply leaves most of
+// their tiles as they were, and so still shared.
+GPUALGO_HOST_DEVICE constexpr Bit known_tile(const Gate& tiles, Novelty novelty) {
+  if ((novelty & kSomeSet) == 0) return kFalse;
+  if ((novelty & kSomeClear) == 0) return kTrue;
+  if ((novelty & kUnlikeThen) == 0) return tiles.then;
+  return (novelty & kUnlikeOtherwise) == 0 ? tiles.otherwise : kNoBit;
+}
+
 struct RunKernel {
   TableView in;
   TableView out;
   const Gate* gates;
   const uint32_t* uses;  // By gate: as an operand, kept or counted.
-  const Turn* turns;     // Only for a machine that runs in waves.
-  int32_t wave_count;
+  ScheduleView schedule;  // Only for a GPU.
   int32_t gate_count;
   const Bit* kept;
   Spread* spreads;
@@ -39,7 +53,7 @@ struct RunKernel {
 
   // The gate that made an operand's tile, if one did.
   GPUALGO_HOST_DEVICE uint32_t maker_of(const uint32_t* makers, Bit operand) const {
-    const int64_t gate = int64_t{index_of(operand)} - 1 - in.planes;
+    const int64_t gate = gate_number(operand, in.planes);
     return gate < 0 ? kNoMaker : makers[gate];
   }
 
@@ -126,7 +140,7 @@ struct RunKernel {
     const TileView then = worker.view(gate.then);
     const uint64_t* const otherwise = worker.view(gate.otherwise).words;
     const Bit tile = worker.make_tile(in.words, alive, [=](int word) {
-      return (condition[word] & then[word]) | (~condition[word] & otherwise[word]);
+      return select_bits(condition[word], then[word], otherwise[word]);
     });
     return tile == kNoBit ? kNoBit : tile ^ sign;
   }

@@ -16,8 +16,16 @@ inline constexpr int64_t kTileSlots = int64_t{kTileWords} * kWordBits;
 inline constexpr int64_t kTileBytes = kTileWords * sizeof(uint64_t);
 inline constexpr int kSlabShift = 8;
 inline constexpr int64_t kSlabTiles = 1 << kSlabShift;
+inline constexpr int64_t kMostTiles = (int64_t{1} << 31) - kSlabTiles;
 // Room in a worker's stack of spare tiles beyond those that its task can free.
 inline constexpr int kSpareTiles = 16;
+
+GPUALGO_HOST_DEVICE constexpr uint64_t select_bits(uint64_t condition, uint64_t then, uint64_t otherwise) {
+  return (condition & then) | (~condition & otherwise);
+}
+GPUALGO_HOST_DEVICE constexpr Spread spread_of(uint64_t set, uint64_t clear) {
+  return (set != 0 ? kSomeSet : 0) | (clear != 0 ? kSomeClear : 0);
+}
 
 // A row for each tile: first which of its slots hold a member, then each plane. Other slots hold garbage.
 struct TableView {

@@ -125,8 +125,10 @@ class TilePlanes final : public Planes {
     const auto spreads = parcel.reserve<Spread>(program.kept.size());
     const auto sent_gates = parcel.add<Gate>(program.gates);
     const auto sent_uses = parcel.add<uint32_t>(uses);
-    const std::vector<Turn> turns = pool_.machine().traits().is_gpu ? schedule_in_waves(program) : std::vector<Turn>();
-    const auto sent_turns = parcel.add<Turn>(turns);
+    const Schedule schedule = pool_.machine().traits().is_gpu ? schedule_for_gpu(program) : Schedule();
+    const auto sent_turns = parcel.add<Turn>(schedule.turns);
+    const auto sent_links = parcel.add<Link>(schedule.links);
+    const auto sent_inputs = parcel.add<Bit>(schedule.inputs);
     const auto sent_kept = parcel.add<Bit>(program.kept);
     const auto sent_counted = parcel.add<Census>(program.counted);
     parcel.send(job, pool_.machine());
@@ -134,8 +136,8 @@ class TilePlanes final : public Planes {
                            .out = kept ? kept->table() : TableView{},
                            .gates = parcel.sent(sent_gates),
                            .uses = parcel.sent(sent_uses),
-                           .turns = parcel.sent(sent_turns),
-                           .wave_count = turns.empty() ? 0 : static_cast<int32_t>(turns.back().wave),
+                           .schedule = {parcel.sent(sent_turns), parcel.sent(sent_links), parcel.sent(sent_inputs),
+                                        schedule.waves, static_cast<int32_t>(schedule.inputs.size()), schedule.slots},
                            .gate_count = static_cast<int32_t>(program.gates.size()),
                            .kept = parcel.sent(sent_kept),
                            .spreads = parcel.sent(spreads),

@@ -1,0 +1,123 @@
+// A row's gates in waves, on a GPU, where going gate by gate would wait for memory at each one.
+//
+// Mapping:   a thread for each gate of a wave. The threads fold their gates, and list those that stay open. The teams
+//            then take the list's entries in turn.
+// Invariant: as on the CPU, a tile that the row made is freed with the last use of any gate that refers to it.
+// Cost:      one barrier for a wave that folds, and three and a trip to memory for any other.
+#pragma once
+
+#include "ps/stores/tiles/row_block.cuh"
+
+namespace gpualgo::ps {
+
+class WaveGates {
+ public:
+  using Team = cooperative_groups::thread_block_tile<kTeamLanes>;
+
+  __device__ WaveGates(RowBlock& block, const Team& team)
+      : block_(block),
+        kernel_(block.kernel()),
+        team_(team),
+        makers_(&block.value_of(kernel_.gate_count)),
+        pending_(makers_ + kernel_.gate_count) {}
+
+  __device__ bool run(int64_t row) {
+    for (int32_t first = 0; first < kernel_.gate_count; first += RowBlock::threads()) {
+      if (!run_turns(first, min(first + RowBlock::threads(), kernel_.gate_count), row)) return false;
+    }
+    return true;
+  }
+
+ private:
+  // The gate's own uses are added before those of its operands end, so no count passes through zero.
+  __device__ void assign(uint32_t gate, const Gate& operands, uint32_t uses, Bit tile, uint32_t maker) {
+    block_.value_of(gate) = tile;
+    makers_[gate] = maker;
+    if (maker == gate) {
+      pending_[gate] = uses;
+    } else if (maker != kNoMaker) {
+      atomicAdd(&pending_[maker], uses);
+    }
+    if (is_random(operands)) return;
+    for (const Bit operand : {operands.condition, operands.then, operands.otherwise}) {
+      const uint32_t used = kernel_.maker_of(makers_, operand);
+      if (used != kNoMaker && atomicSub(&pending_[used], 1U) == 1) block_.release(block_.values()[index_of(operand)]);
+    }
+  }
+
+  // The turns in [first, end), which are at most one for each thread.
+  __device__ bool run_turns(int32_t first, int32_t end, int64_t row) {
+    const int thread = RowBlock::thread();
+    const uint32_t first_wave = kernel_.schedule.turns[first].wave;
+    const uint32_t last_wave = kernel_.schedule.turns[end - 1].wave;
+    const Turn turn = first + thread < end ? kernel_.schedule.turns[first + thread] : Turn{};
+    const Gate operands = kernel_.gates[turn.gate];
+    const uint32_t uses = kernel_.uses[turn.gate];
+    for (uint32_t wave = first_wave; wave <= last_wave; ++wave) {
+      bool is_open = turn.wave == wave;
+      Gate tiles = operands;
+      const auto pass_on = [&](Bit tile) {
+        assign(turn.gate, operands, uses, tile, kernel_.maker_of(makers_, source_of(tile, tiles, operands)));
+      };
+      if (is_open && !is_random(operands)) {
+        tiles = look_up(block_.values(), operands);
+        const Bit tile = fold(tiles);
+        is_open = tile == kNoBit;
+        if (!is_open) pass_on(tile);
+      }
+      int place = 0;
+      const int open = block_.list(is_open, tiles, place);
+      if (open == 0) continue;
+      const uint32_t* const targets = block_.take(open);
+      if (targets == nullptr) return false;
+
+      const Bit made = bit_at(targets[place]);
+      for (int i = thread / kTeamLanes; i < open; i += RowBlock::threads() / kTeamLanes) {
+        compute(block_.entry(i), bit_at(targets[i]), row);
+      }
+      __syncthreads();
+      if (is_open) {
+        const Bit known = known_tile(tiles, block_.entry(place).outcome);
+        if (known == kNoBit) {
+          assign(turn.gate, operands, uses, made, turn.gate);
+        } else {
+          block_.release(made);
+          pass_on(known);
+        }
+      }
+      __syncthreads();
+    }
+    return true;
+  }
+
+  // The team agrees that the result is new before it stores any of it: most of a wide wave's time is traffic.
+  __device__ void compute(RowBlock::Entry& entry, Bit target, int64_t row) const {
+    const Gate tiles = entry.tiles;
+    const Words& alive = block_.alive();
+    Words result;
+    Novelty novelty = kUnlikeThen | kUnlikeOtherwise;
+    if (is_random(tiles)) {
+#pragma unroll
+      for (int i = 0; i < Words::kCount; ++i) {
+        result.at[i] = random_word(key_of(tiles), row * kTileWords + Words::place(i));
+      }
+    } else {
+      const Words condition = block_.load(tiles.condition);
+      const Words then = block_.load(tiles.then);
+      const Words otherwise = block_.load(tiles.otherwise);
+      result = condition.select(then, otherwise);
+      novelty = (result.differs(then, alive) ? kUnlikeThen : 0) | (result.differs(otherwise, alive) ? kUnlikeOtherwise : 0);
+    }
+    novelty = cooperative_groups::reduce(team_, novelty | result.spread(alive), cooperative_groups::bit_or<Novelty>());
+    if (novelty == kNew) result.store(block_.words_of(target));
+    if (team_.thread_rank() == 0) entry.outcome = novelty;
+  }
+
+  RowBlock& block_;
+  const RunKernel& kernel_;
+  const Team& team_;
+  uint32_t* makers_;
+  uint32_t* pending_;
+};
+
+}  // namespace gpualgo::ps
