@@ -28,7 +28,9 @@ struct Program {
 };
 
 // Which of a program's gates a bit refers to; negative for a plane or a constant.
-GPUALGO_HOST_DEVICE constexpr int64_t gate_number(Bit bit, int32_t planes) { return int64_t{index_of(bit)} - 1 - planes; }
+GPUALGO_HOST_DEVICE constexpr int64_t gate_number(Bit bit, int32_t planes) {
+  return int64_t{index_of(bit)} - 1 - planes;
+}
 
 // The values that a plane may hold. A store can name a value that no member has, but never omits one.
 using Spread = uint32_t;

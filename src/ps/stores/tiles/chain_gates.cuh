@@ -1,6 +1,7 @@
 // A row's gates as a chain, on a GPU: all are folded first, and those that a result needs then run without a barrier.
 //
-// Mapping:   one team. A thread folds one gate, and then computes its own words of every needed gate in turn. It does so
+// Mapping:   one team. A thread folds one gate, and then computes its own words of every needed gate in turn. It does
+// so
 //            for half a tile at a time, so that the slots of several blocks fit on a multiprocessor.
 // Invariant: a thread reads only those words of a slot that it wrote.
 // Cost:      a barrier for each wave, and one trip to memory for each half. Only results go back there.
@@ -194,8 +195,8 @@ class ChainGates {
       mine(step.out) = result;
       if (step.tile == nullptr) continue;
       *reinterpret_cast<ulonglong2*>(step.tile + Words::place(First)) = result;
-      const Spread spread = BlockLanes::warp_or(spread_of((result.x & alive.x) | (result.y & alive.y),
-                                                          (~result.x & alive.x) | (~result.y & alive.y)));
+      const Spread spread = BlockLanes::warp_or(
+          spread_of((result.x & alive.x) | (result.y & alive.y), (~result.x & alive.x) | (~result.y & alive.y)));
       if (RowBlock::thread() % kWarpLanes == 0) atomicOr(&shared_.spreads[step.gate], spread);
     }
   }

@@ -159,7 +159,8 @@ class CudaMachine final : public Machine {
     const bool fits = scratch_bytes <= kMostSharedScratchBytes;
     const unsigned threads = teams_for(kernel, plan.tasks) * kTeamLanes;
     const size_t bytes = threads * sizeof(RowBlock::Entry) + (fits ? scratch_bytes : 0);
-    gpualgo::launch(device, fits ? run_waves<true> : run_waves<false>, {dim3(plan.workers), dim3(threads), bytes}, kernel, plan);
+    gpualgo::launch(device, fits ? run_waves<true> : run_waves<false>, {dim3(plan.workers), dim3(threads), bytes},
+                    kernel, plan);
   }
 
   void wait(const Device& device) {

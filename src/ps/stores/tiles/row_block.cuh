@@ -50,7 +50,8 @@ struct Words {
   }
 
   __device__ Spread spread(const Words& care) const {
-    return (differs(load(nullptr, kFalse), care) ? kSomeSet : 0) | (differs(load(nullptr, kTrue), care) ? kSomeClear : 0);
+    return (differs(load(nullptr, kFalse), care) ? kSomeSet : 0) |
+           (differs(load(nullptr, kTrue), care) ? kSomeClear : 0);
   }
 };
 

@@ -20,26 +20,11 @@ GPUALGO_HOST_DEVICE constexpr Bit source_of(Bit tile, const Gate& tiles, const G
   return tile == tiles.then ? operands.then : operands.otherwise;
 }
 
-// What a gate's bits are unlike, among the living members: each constant, which is their Spread, and two operands.
-using Novelty = uint32_t;
-inline constexpr Novelty kUnlikeThen = 4;
-inline constexpr Novelty kUnlikeOtherwise = 8;
-inline constexpr Novelty kNew = kSomeSet | kSomeClear | kUnlikeThen | kUnlikeOtherwise;
-
-// The constant or operand that a gate turned out to equal, else kNoBit. A rule that few members apply leaves most of
-// their tiles as they were, and so still shared.
-GPUALGO_HOST_DEVICE constexpr Bit known_tile(const Gate& tiles, Novelty novelty) {
-  if ((novelty & kSomeSet) == 0) return kFalse;
-  if ((novelty & kSomeClear) == 0) return kTrue;
-  if ((novelty & kUnlikeThen) == 0) return tiles.then;
-  return (novelty & kUnlikeOtherwise) == 0 ? tiles.otherwise : kNoBit;
-}
-
 struct RunKernel {
   TableView in;
   TableView out;
   const Gate* gates;
-  const uint32_t* uses;  // By gate: as an operand, kept or counted.
+  const uint32_t* uses;   // By gate: as an operand, kept or counted.
   ScheduleView schedule;  // Only for a GPU.
   int32_t gate_count;
   const Bit* kept;
@@ -139,9 +124,8 @@ struct RunKernel {
     const uint64_t* const condition = worker.view(gate.condition).words;
     const TileView then = worker.view(gate.then);
     const uint64_t* const otherwise = worker.view(gate.otherwise).words;
-    const Bit tile = worker.make_tile(in.words, alive, [=](int word) {
-      return select_bits(condition[word], then[word], otherwise[word]);
-    });
+    const Bit tile = worker.make_tile(
+        in.words, alive, [=](int word) { return select_bits(condition[word], then[word], otherwise[word]); });
     return tile == kNoBit ? kNoBit : tile ^ sign;
   }
 };

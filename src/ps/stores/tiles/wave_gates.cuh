@@ -10,6 +10,21 @@
 
 namespace gpualgo::ps {
 
+// What a gate's bits are unlike, among the living members: each constant, which is their Spread, and two operands.
+using Novelty = uint32_t;
+inline constexpr Novelty kUnlikeThen = 4;
+inline constexpr Novelty kUnlikeOtherwise = 8;
+inline constexpr Novelty kNew = kSomeSet | kSomeClear | kUnlikeThen | kUnlikeOtherwise;
+
+// The constant or operand that a gate turned out to equal, else kNoBit. A rule that few members apply leaves most of
+// their tiles as they were, and so still shared.
+__device__ constexpr Bit known_tile(const Gate& tiles, Novelty novelty) {
+  if ((novelty & kSomeSet) == 0) return kFalse;
+  if ((novelty & kSomeClear) == 0) return kTrue;
+  if ((novelty & kUnlikeThen) == 0) return tiles.then;
+  return (novelty & kUnlikeOtherwise) == 0 ? tiles.otherwise : kNoBit;
+}
+
 class WaveGates {
  public:
   using Team = cooperative_groups::thread_block_tile<kTeamLanes>;
@@ -106,7 +121,8 @@ class WaveGates {
       const Words then = block_.load(tiles.then);
       const Words otherwise = block_.load(tiles.otherwise);
       result = condition.select(then, otherwise);
-      novelty = (result.differs(then, alive) ? kUnlikeThen : 0) | (result.differs(otherwise, alive) ? kUnlikeOtherwise : 0);
+      novelty =
+          (result.differs(then, alive) ? kUnlikeThen : 0) | (result.differs(otherwise, alive) ? kUnlikeOtherwise : 0);
     }
     novelty = cooperative_groups::reduce(team_, novelty | result.spread(alive), cooperative_groups::bit_or<Novelty>());
     if (novelty == kNew) result.store(block_.words_of(target));
