@@ -38,6 +38,42 @@ double cub_sum_seconds(const int32_t* values, int count) {
   });
 }
 
+constexpr int kBandsPerThread = 16;
+
+// Kadane's step with no memory to wait for. Each band's values come from other bands, so that none can be hoisted.
+__global__ void step_in_registers(int columns, int32_t* sink) {
+  int32_t ending_here[kBandsPerThread];
+  int32_t bests[kBandsPerThread] = {};
+#pragma unroll
+  for (int band = 0; band < kBandsPerThread; ++band) ending_here[band] = sink[band];
+#pragma unroll 4
+  for (int column = 0; column < columns; ++column) {
+#pragma unroll
+    for (int band = 0; band < kBandsPerThread; ++band) {
+      const int32_t value = ending_here[(band + 1) % kBandsPerThread] - ending_here[(band + 2) % kBandsPerThread];
+      ending_here[band] = max(ending_here[band], 0) + value;
+      bests[band] = max(bests[band], ending_here[band]);
+    }
+  }
+#pragma unroll
+  for (int band = 0; band < kBandsPerThread; ++band) {
+    if (bests[band] > static_cast<int>(threadIdx.x)) sink[band] = bests[band];
+  }
+}
+
+double kadane_steps_per_second() {
+  constexpr int kBlocks = 1 << 14;
+  constexpr int kThreads = 256;
+  constexpr int kColumns = 1 << 10;
+  const auto sink = allocate<int32_t>(kBandsPerThread);
+  check_cuda(cudaMemset(sink.get(), 0, kBandsPerThread * sizeof(int32_t)));
+  const double seconds = median_seconds([&] {
+    step_in_registers<<<kBlocks, kThreads>>>(kColumns, sink.get());
+    check_cuda(cudaDeviceSynchronize());
+  });
+  return double{kBlocks} * kThreads * kBandsPerThread * kColumns / seconds;
+}
+
 template <class Work>
 void report(const char* name, const Work& work) {
   std::printf("%-46s cuda %9.3f ms\n", name, 1e3 * median_seconds(work));
@@ -86,8 +122,14 @@ class Benchmark {
     });
     const std::vector<int64_t> offsets = equal_records(1 << 20, 64);
     report("2^20 records of 64 int32", [&] { solve_batch(context, values, offsets, options_); });
-    report("4096 x 4096 int32", [&] { solve_block(context, values, 1, 4096, options_); });
-    report("256 x 256 x 256 int32", [&] { solve_block(context, values, 256, 256, options_); });
+  }
+
+  // The floor is one step for each column of each band of rows in each slab of layers.
+  void against_steps(int layers, int side, double steps_per_second) const {
+    const auto intervals = [](double size) { return size * (size + 1) / 2; };
+    const double ours = median_seconds([&] { solve_block(cuda_.get(), values_.get(), layers, side, options_); });
+    std::printf("%3d x %4d x %4d int32 %23s cuda %9.3f ms   floor %9.3f ms\n", layers, side, side, "", 1e3 * ours,
+                1e3 * intervals(layers) * intervals(side) * side / steps_per_second);
   }
 
  private:
@@ -113,4 +155,8 @@ int main(int argc, char** argv) {
   benchmark.against_sum(Pattern::random, "random");
   if (argc < 2 || std::string_view(argv[1]) != "--no-sweep") benchmark.sweep();
   benchmark.other_questions();
+  const double steps_per_second = kadane_steps_per_second();
+  std::printf("Kadane steps in registers: %.2f trillion a second\n", steps_per_second / 1e12);
+  benchmark.against_steps(1, 4096, steps_per_second);
+  benchmark.against_steps(256, 256, steps_per_second);
 }
