@@ -38,7 +38,7 @@ struct ThreadLanes {
 
 template <class Lanes, class OneKernel>
 void run_tasks(const OneKernel& kernel, const Launch& launch, int index, int64_t first, int64_t last) {
-  Worker<Lanes> worker(launch, index, kernel.stack_words());
+  Worker<Lanes> worker(launch, launch.scratch_of(index), kernel.stack_words());
   const OneKernel copy = kernel;  // No store can alias a local, so its fields stay in registers.
   for (int64_t task = first; task < last; ++task) worker.attempt(copy, task);
 }

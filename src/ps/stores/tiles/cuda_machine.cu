@@ -15,14 +15,16 @@ namespace {
 constexpr int kTeamsPerMultiprocessor = kMostTeams;
 constexpr int kChainsPerMultiprocessor = 5;
 // A larger program keeps its values in global memory, where they do not cost resident blocks.
-constexpr size_t kMostSharedScratchBytes = 24 << 10;
+constexpr int64_t kMostSharedScratchWords = 6 << 10;
 constexpr int64_t kMostBytesInFlight = 16 << 20;
 
 // Mapping: block b takes tasks b, b + workers, and so on; lane l takes words l, l + 128, and so on of every tile.
 template <class OneKernel>
 __global__ void __launch_bounds__(BlockLanes::kCount, kTeamsPerMultiprocessor)
     run_tasks(OneKernel kernel, Launch launch) {
-  Worker<BlockLanes> worker(launch, blockIdx.x, kernel.stack_words());
+  static_assert(OneKernel::scratch_words() == 0);
+  __shared__ uint32_t spare_tiles[OneKernel::stack_words()];
+  Worker<BlockLanes> worker(launch, spare_tiles, OneKernel::stack_words());
   for (int64_t task = blockIdx.x; task < launch.tasks; task += launch.workers) worker.attempt(kernel, task);
 }
 
@@ -40,8 +42,8 @@ __global__ void __launch_bounds__(kMostTeams* kTeamLanes)
   __shared__ RowBlock::Totals totals;
   __shared__ groups::block_tile_memory<kMostTeams * kTeamLanes> team_memory;
   auto* const list = dynamic_shared_memory<RowBlock::Entry>();
-  uint32_t* const scratch = IsScratchShared ? reinterpret_cast<uint32_t*>(list + blockDim.x)
-                                            : launch.scratch + blockIdx.x * launch.scratch_words;
+  uint32_t* const scratch =
+      IsScratchShared ? reinterpret_cast<uint32_t*>(list + blockDim.x) : launch.scratch_of(blockIdx.x);
   RowBlock block(kernel, launch.pool, totals, list, scratch);
   const WaveGates::Team team = groups::tiled_partition<kTeamLanes>(groups::this_thread_block(team_memory));
   run_rows(block, WaveGates(block, team), launch);
@@ -62,7 +64,11 @@ __global__ void __launch_bounds__(kTeamLanes, kChainsPerMultiprocessor)
 class CudaMachine final : public Machine {
  public:
   CudaMachine(const Job& job, const HostBudget& budget, int device)
-      : Machine({.word_granule = kTileWords, .least_tiles = 256 * kSlabTiles, .reserve_factor = 2, .is_gpu = true}),
+      : Machine({.word_granule = kTileWords,
+                 .least_tiles = 256 * kSlabTiles,
+                 .reserve_factor = 2,
+                 .is_gpu = true,
+                 .scratch_words_on_chip = kMostSharedScratchWords}),
         budget_(budget),
         queue_(job, device),
         most_workers_(Device(job, queue_).multiprocessors() * kTeamsPerMultiprocessor) {}
@@ -156,7 +162,7 @@ class CudaMachine final : public Machine {
       gpualgo::launch(device, run_chain, {dim3(plan.workers), dim3(kTeamLanes), bytes}, kernel, plan);
       return;
     }
-    const bool fits = scratch_bytes <= kMostSharedScratchBytes;
+    const bool fits = plan.scratch == nullptr;
     const unsigned threads = teams_for(kernel, plan.tasks) * kTeamLanes;
     const size_t bytes = threads * sizeof(RowBlock::Entry) + (fits ? scratch_bytes : 0);
     gpualgo::launch(device, fits ? run_waves<true> : run_waves<false>, {dim3(plan.workers), dim3(threads), bytes},

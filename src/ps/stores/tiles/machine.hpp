@@ -30,6 +30,7 @@ class Machine {
     int reserve_factor;
     // A GPU gets its gates in waves, and its workers take no more tiles than a plain task asks for.
     bool is_gpu = false;
+    int64_t scratch_words_on_chip = 0;  // A launch whose workers need no more is given no scratch.
   };
 
   explicit Machine(const Traits& traits) : traits_(traits) {}

@@ -43,6 +43,7 @@ MachineArray<uint32_t> TilePool::allocate_scratch(const Job& job, const Kernel& 
   // A whole number of cache lines, so that no two workers share one.
   launch.scratch_words =
       round_up(std::visit([](const auto& one) { return one.stack_words() + one.scratch_words(); }, kernel), 32);
+  if (launch.scratch_words <= machine_->traits().scratch_words_on_chip) return nullptr;
   MachineArray<uint32_t> scratch = machine_->allocate<uint32_t>(job, launch.scratch_words * launch.workers);
   launch.scratch = scratch.get();
   return scratch;
@@ -55,9 +56,12 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
 
   Launch launch{.tasks = tasks, .workers = machine_->workers_for(job, tasks, cost)};
   const MachineArray<uint32_t> scratch = allocate_scratch(job, kernel, launch);
-  const MachineArray<uint8_t> finished = machine_->allocate<uint8_t>(job, tasks);
+  if (tasks > most_tasks_) {
+    finished_ = machine_->allocate<uint8_t>(job, tasks);
+    most_tasks_ = tasks;
+  }
   Parcel::Progress* const progress = parcel.sent(Parcel::kProgress);
-  launch.finished = finished.get();
+  launch.finished = finished_.get();
   launch.unfinished = &progress->unfinished;
 
   for (int64_t waiting = tasks, consumed = 0;;) {

@@ -119,6 +119,8 @@ class TilePool {
   int64_t free_end_ = 0;
   MachineArray<Bit> cleared_;  // Its first `cleared_count_` cells are in no table yet.
   int64_t cleared_count_ = 0;
+  MachineArray<uint8_t> finished_;  // Every launch's in turn.
+  int64_t most_tasks_ = 0;
   int64_t appetite_ = 0;  // Tiles that recent launches have taken.
 };
 

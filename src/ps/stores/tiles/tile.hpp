@@ -70,6 +70,7 @@ struct Launch {
   int64_t* unfinished = nullptr;
   bool is_retry = false;
 
+  GPUALGO_HOST_DEVICE uint32_t* scratch_of(int64_t worker) const { return scratch + worker * scratch_words; }
   GPUALGO_HOST_DEVICE bool is_due(int64_t task) const { return !is_retry || finished[task] == 0; }
 
   template <class Lanes>
@@ -89,8 +90,8 @@ class Worker {
   using Lanes = LaneSet;
 
   // The scratch starts with the stack of spare tiles, which is `stack_words` long.
-  GPUALGO_HOST_DEVICE Worker(const Launch& launch, int64_t index, int64_t stack_words)
-      : launch_(launch), spare_(launch.scratch + index * launch.scratch_words), stack_words_(stack_words) {}
+  GPUALGO_HOST_DEVICE Worker(const Launch& launch, uint32_t* scratch, int64_t stack_words)
+      : launch_(launch), spare_(scratch), stack_words_(stack_words) {}
 
   GPUALGO_HOST_DEVICE static bool leads() { return Lanes::lane() == 0; }
   GPUALGO_HOST_DEVICE uint32_t* scratch() const { return spare_ + stack_words_; }
@@ -166,8 +167,8 @@ class Worker {
 
 // What most kernels need of a worker's scratch.
 struct PlainKernel {
-  GPUALGO_HOST_DEVICE static int64_t stack_words() { return kSpareTiles; }
-  GPUALGO_HOST_DEVICE static int64_t scratch_words() { return 0; }
+  GPUALGO_HOST_DEVICE static constexpr int64_t stack_words() { return kSpareTiles; }
+  GPUALGO_HOST_DEVICE static constexpr int64_t scratch_words() { return 0; }
 };
 
 }  // namespace gpualgo::ps
