@@ -38,15 +38,12 @@ __device__ void run_rows(RowBlock& block, Gates gates, const Launch& launch) {
 template <bool IsScratchShared>
 __global__ void __launch_bounds__(kMostTeams* kTeamLanes)
     run_waves(const __grid_constant__ RunKernel kernel, const __grid_constant__ Launch launch) {
-  namespace groups = cooperative_groups;
   __shared__ RowBlock::Totals totals;
-  __shared__ groups::block_tile_memory<kMostTeams * kTeamLanes> team_memory;
   auto* const list = dynamic_shared_memory<RowBlock::Entry>();
   uint32_t* const scratch =
       IsScratchShared ? reinterpret_cast<uint32_t*>(list + blockDim.x) : launch.scratch_of(blockIdx.x);
   RowBlock block(kernel, launch.pool, totals, list, scratch);
-  const WaveGates::Team team = groups::tiled_partition<kTeamLanes>(groups::this_thread_block(team_memory));
-  run_rows(block, WaveGates(block, team), launch);
+  run_rows(block, WaveGates(block), launch);
 }
 
 __global__ void __launch_bounds__(kTeamLanes, kChainsPerMultiprocessor)

@@ -3,7 +3,8 @@
 // Mapping:   a thread for each gate of a wave. The threads fold their gates, and list those that stay open. The teams
 //            then take the list's entries in turn.
 // Invariant: as on the CPU, a tile that the row made is freed with the last use of any gate that refers to it.
-// Cost:      one barrier for a wave that folds, and three and a trip to memory for any other.
+// Cost:      one barrier for a wave that folds. Any other has two more, and a barrier and a trip to memory for each
+//            round of the teams.
 #pragma once
 
 #include "ps/stores/tiles/row_block.cuh"
@@ -27,12 +28,9 @@ __device__ constexpr Bit known_tile(const Gate& tiles, Novelty novelty) {
 
 class WaveGates {
  public:
-  using Team = cooperative_groups::thread_block_tile<kTeamLanes>;
-
-  __device__ WaveGates(RowBlock& block, const Team& team)
+  __device__ explicit WaveGates(RowBlock& block)
       : block_(block),
         kernel_(block.kernel()),
-        team_(team),
         makers_(&block.value_of(kernel_.gate_count)),
         pending_(makers_ + kernel_.gate_count) {}
 
@@ -87,8 +85,12 @@ class WaveGates {
       if (targets == nullptr) return false;
 
       const Bit made = bit_at(targets[place]);
-      for (int i = thread / kTeamLanes; i < open; i += RowBlock::threads() / kTeamLanes) {
-        compute(block_.entry(i), bit_at(targets[i]), row);
+      for (int round = 0; round < open; round += RowBlock::threads() / kTeamLanes) {
+        const int i = round + thread / kTeamLanes;
+        const Words result = i < open ? compute(block_.entry(i), row) : Words{};
+        // A team agrees that its result is new before it stores any of it: most of a wide wave's time is traffic.
+        __syncthreads();
+        if (i < open && block_.entry(i).outcome == kNew) result.store(block_.words_of(bit_at(targets[i])));
       }
       __syncthreads();
       if (is_open) {
@@ -105,8 +107,8 @@ class WaveGates {
     return true;
   }
 
-  // The team agrees that the result is new before it stores any of it: most of a wide wave's time is traffic.
-  __device__ void compute(RowBlock::Entry& entry, Bit target, int64_t row) const {
+  // Adds the warp's novelty to the entry's outcome.
+  __device__ Words compute(RowBlock::Entry& entry, int64_t row) const {
     const Gate tiles = entry.tiles;
     const Words& alive = block_.alive();
     Words result;
@@ -124,14 +126,13 @@ class WaveGates {
       novelty =
           (result.differs(then, alive) ? kUnlikeThen : 0) | (result.differs(otherwise, alive) ? kUnlikeOtherwise : 0);
     }
-    novelty = cooperative_groups::reduce(team_, novelty | result.spread(alive), cooperative_groups::bit_or<Novelty>());
-    if (novelty == kNew) result.store(block_.words_of(target));
-    if (team_.thread_rank() == 0) entry.outcome = novelty;
+    novelty = BlockLanes::warp_or(novelty | result.spread(alive));
+    if (RowBlock::thread() % kWarpLanes == 0) atomicOr(&entry.outcome, novelty);
+    return result;
   }
 
   RowBlock& block_;
   const RunKernel& kernel_;
-  const Team& team_;
   uint32_t* makers_;
   uint32_t* pending_;
 };
