@@ -2,7 +2,7 @@ target_sources(gpualgo_objects PRIVATE
   archive.cpp atomic_file.cpp error.cpp host_buffer.cpp input.cpp job.cpp machine.cpp parallel.cpp ranks.cpp text.cpp
   formats/delimited.cpp formats/delimited_layout.cpp formats/fields.cpp formats/npy.cpp)
 if(GPUALGO_CUDA)
-  target_sources(gpualgo_objects PRIVATE cuda/runtime.cpp)
+  target_sources(gpualgo_objects PRIVATE cuda/mailbox.cu cuda/runtime.cpp)
 else()
   target_sources(gpualgo_objects PRIVATE no_device.cpp)
 endif()

@@ -12,9 +12,18 @@ constexpr int64_t kTablesClearedAtOnce = 16;
 
 }  // namespace
 
-void Parcel::send(const Job& job, Machine& machine) {
-  sent_ = machine.allocate<std::byte>(job, std::ssize(bytes_));
-  machine.copy_in(job, sent_.get(), bytes_.data(), std::ssize(bytes_));
+MachineArray<uint8_t> ReusedArray::borrow(const Job& job, Machine& machine, int64_t bytes) {
+  if (array_.use_count() > 1) return machine.allocate<uint8_t>(job, bytes);
+  if (bytes > bytes_) {
+    array_ = machine.allocate<uint8_t>(job, bytes);
+    bytes_ = bytes;
+  }
+  return array_;
+}
+
+void Parcel::send(const Job& job, TilePool& pool) {
+  sent_ = pool.parcel_room(job, std::ssize(bytes_));
+  pool.machine().copy_in(job, sent_.get(), bytes_.data(), std::ssize(bytes_));
 }
 
 TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t planes) : pool_(pool) {
@@ -56,12 +65,9 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
 
   Launch launch{.tasks = tasks, .workers = machine_->workers_for(job, tasks, cost)};
   const MachineArray<uint32_t> scratch = allocate_scratch(job, kernel, launch);
-  if (tasks > most_tasks_) {
-    finished_ = machine_->allocate<uint8_t>(job, tasks);
-    most_tasks_ = tasks;
-  }
+  const MachineArray<uint8_t> finished = for_finished_.borrow(job, *machine_, tasks);
   Parcel::Progress* const progress = parcel.sent(Parcel::kProgress);
-  launch.finished = finished_.get();
+  launch.finished = finished.get();
   launch.unfinished = &progress->unfinished;
 
   for (int64_t waiting = tasks, consumed = 0;;) {
@@ -105,7 +111,7 @@ void TilePool::queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_
 
 void TilePool::queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost) {
   Parcel parcel;
-  parcel.send(job, *machine_);
+  parcel.send(job, *this);
   queue(job, kernel, tasks, cost, parcel);
 }
 
@@ -119,7 +125,7 @@ void TilePool::collect(const Job& job) {
   free_begin_ = free_end_ = 0;
   Parcel parcel;
   const auto free_count = parcel.reserve<int64_t>(1);
-  parcel.send(job, *machine_);
+  parcel.send(job, *this);
   const MachineArray<uint32_t> marks = machine_->allocate<uint32_t>(job, capacity() / 32);
   machine_->clear(job, marks.get(), capacity() / 8);
   for (const TableView& table : tables_) {

@@ -11,6 +11,19 @@
 
 namespace gpualgo::ps {
 
+// Memory that launches use in turn, since each allocation on a GPU adds to the time between them.
+class ReusedArray {
+ public:
+  // A new array only if the last is too small or still held.
+  MachineArray<uint8_t> borrow(const Job& job, Machine& machine, int64_t bytes);
+
+ private:
+  MachineArray<uint8_t> array_;
+  int64_t bytes_ = 0;
+};
+
+class TilePool;
+
 // The small arrays of one launch, sent to the machine in one copy, and its results, fetched in another.
 class Parcel {
  public:
@@ -41,7 +54,7 @@ class Parcel {
     return ticket;
   }
 
-  void send(const Job& job, Machine& machine);
+  void send(const Job& job, TilePool& pool);
   void fetch(const Job& job, Machine& machine) { machine.copy_out(job, bytes_.data(), sent_.get(), result_bytes_); }
 
   template <class T>
@@ -68,7 +81,7 @@ class Parcel {
 
   std::vector<std::byte> bytes_;
   size_t result_bytes_ = 0;
-  MachineArray<std::byte> sent_;
+  MachineArray<uint8_t> sent_;
 };
 
 class TilePool {
@@ -92,6 +105,9 @@ class TilePool {
   explicit TilePool(std::unique_ptr<Machine> machine) : machine_(std::move(machine)) {}
 
   Machine& machine() const { return *machine_; }
+  MachineArray<uint8_t> parcel_room(const Job& job, int64_t bytes) {
+    return for_parcels_.borrow(job, *machine_, bytes);
+  }
 
   // Returns once every task is done, with the parcel's results fetched. `cost` is roughly the tiles a task touches.
   void run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, Parcel& parcel);
@@ -119,8 +135,8 @@ class TilePool {
   int64_t free_end_ = 0;
   MachineArray<Bit> cleared_;  // Its first `cleared_count_` cells are in no table yet.
   int64_t cleared_count_ = 0;
-  MachineArray<uint8_t> finished_;  // Every launch's in turn.
-  int64_t most_tasks_ = 0;
+  ReusedArray for_parcels_;
+  ReusedArray for_finished_;
   int64_t appetite_ = 0;  // Tiles that recent launches have taken.
 };
 

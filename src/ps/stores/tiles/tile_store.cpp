@@ -131,7 +131,7 @@ class TilePlanes final : public Planes {
     const auto sent_inputs = parcel.add<Bit>(schedule.inputs);
     const auto sent_kept = parcel.add<Bit>(program.kept);
     const auto sent_counted = parcel.add<Census>(program.counted);
-    parcel.send(job, pool_.machine());
+    parcel.send(job, pool_);
     const RunKernel kernel{.in = table(),
                            .out = kept ? kept->table() : TableView{},
                            .gates = parcel.sent(sent_gates),
@@ -218,7 +218,7 @@ class TilePlanes final : public Planes {
   std::vector<int64_t> count_rows(const Job& job, Bit among) const {
     Parcel parcel;
     const auto sizes = parcel.reserve<int64_t>(table().rows);
-    parcel.send(job, pool_.machine());
+    parcel.send(job, pool_);
     pool_.run(job, RowSizeKernel{{}, table(), among, parcel.sent(sizes)}, table().rows, 2, parcel);
     std::vector<int64_t> ends = parcel.fetched(sizes);
     std::partial_sum(ends.begin(), ends.end(), ends.begin());
@@ -228,7 +228,7 @@ class TilePlanes final : public Planes {
   void share(const Job& job, Bit among, std::span<const Bit> sources, const TableView& out, int64_t first_row) const {
     Parcel parcel;
     const auto sent = parcel.add(sources);
-    parcel.send(job, pool_.machine());
+    parcel.send(job, pool_);
     pool_.queue(job, ShareKernel{{}, table(), out, first_row, among, parcel.sent(sent)}, table().rows,
                 1 + out.planes / 32, parcel);
   }
@@ -239,7 +239,7 @@ class TilePlanes final : public Planes {
     const Packing packing = ranked.pack(job, 0, members, first_slot % kTileSlots);
     Parcel parcel;
     const auto sent = parcel.add(sources);
-    parcel.send(job, pool_.machine());
+    parcel.send(job, pool_);
     const int64_t cells = ceil_div(packing.offset + packing.members, kTileSlots) * (out.planes + 1);
     pool_.queue(job, PackKernel{{}, packing, out, first_slot / kTileSlots, parcel.sent(sent)}, cells, kWordwiseCost,
                 parcel);
