@@ -11,9 +11,11 @@ ps_tally_t run_ensemble(const Job& job, const Model& model, int64_t first_seed, 
   ps_tally_t tally{.fewest_steps = kInt64Max};
   const std::shared_ptr<CompiledModel> compiled = compile(model);
   const Configuration initial = compiled->ensemble_start(job.backend() == GPUALGO_BACKEND_REFERENCE);
+  const auto scratch = std::make_shared<ObjectScratch>(compiled->model());
   for (int64_t run = 0; run < runs;) {
     const int64_t seed = first_seed + run;
     Simulation simulation(job, compiled, initial, {.seed = seed, .policy = PS_POLICY_RANDOM});
+    simulation.share_scratch(scratch);
     try {
       simulation.run(job, max_steps);
     } catch (const Error& error) {

@@ -67,8 +67,9 @@ void Simulation::run_to(const Job& job, int64_t last_step, const Observers& obse
 }
 
 std::unique_ptr<Stepper> Simulation::make_stepper(const Job& job, bool is_traced) {
+  if (!scratch_) scratch_ = std::make_shared<ObjectScratch>(model());
   return compiled_->make_stepper(
-      {job, options_, budget_, is_traced, placement_.backend() == GPUALGO_BACKEND_REFERENCE});
+      {job, options_, budget_, *scratch_, is_traced, placement_.backend() == GPUALGO_BACKEND_REFERENCE});
 }
 
 // Returns true once the run is over, or false if `auto` should now try decision diagrams.

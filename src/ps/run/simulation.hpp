@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "gpualgo/ps.h"
@@ -26,9 +27,12 @@ struct Observers {
 class Simulation {
  public:
   Simulation(const Job& job, Model model, const ps_options_t& options, const GpuAccess& gpu = kCudaAccess);
-  // For ensembles: `initial` is the model's initial configuration. No two that share `compiled` may run at once.
+  // For ensembles: `initial` is the model's initial configuration.
   Simulation(const Job& job, const std::shared_ptr<CompiledModel>& compiled, Configuration initial,
              const ps_options_t& options, const GpuAccess& gpu = kCudaAccess);
+
+  // Saves a short run the allocation of its own scratch. No two simulations that share one may run at once.
+  void share_scratch(std::shared_ptr<ObjectScratch> scratch) { scratch_ = std::move(scratch); }
 
   void run(const Job& job, int64_t max_steps, const Observers& observers = {});
 
@@ -69,6 +73,7 @@ class Simulation {
   ps_verdict_t verdict(int64_t answers) const;
 
   std::shared_ptr<CompiledModel> compiled_;
+  std::shared_ptr<ObjectScratch> scratch_;
   ps_options_t options_;
   int ranks_;
   mutable HostBudget budget_;

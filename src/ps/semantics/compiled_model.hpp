@@ -1,5 +1,5 @@
-// A model prepared for running: everything that a run needs whose size grows with the model. The runs of an ensemble
-// share one, so rules and objects that a run never meets cost it nothing.
+// A model prepared for running. It never changes, so the runs of an ensemble share one, on any number of threads, and
+// rules and objects that a run never meets cost it nothing.
 #pragma once
 
 #include <memory>
@@ -16,6 +16,7 @@ struct StepperSetting {
   const Job& job;
   const ps_options_t& options;
   HostBudget& budget;
+  ObjectScratch& scratch;
   bool is_traced;
   bool is_reference;  // The `reference` back end is the plain definition, and takes no shortcuts.
 };
@@ -30,8 +31,7 @@ class CompiledModel {
   const Model& model() const { return model_; }
   ps_answer_t answer_of(ObjectId object) const { return answers_[object]; }
 
-  // The steppers of one model share scratch space, so only one may be inside a call at a time.
-  virtual std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) = 0;
+  virtual std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) const = 0;
 
   // Whether the steppers can step populations under this policy.
   virtual bool steps_populations(ps_policy_t policy) const = 0;

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "ps/model/configuration.hpp"
 #include "ps/semantics/rule_conflict.hpp"
@@ -34,6 +35,15 @@ struct StepOutcome {
   TermSpan sent_out;  // To the environment.
   RuleConflict conflict;
   std::span<Firing> firings;  // Empty unless the stepper is traced. In no order, and a rule may be listed repeatedly.
+};
+
+// Working space with an entry for each object of the model. A step leaves nothing there that the next one needs, so
+// steppers may take turns with one.
+struct ObjectScratch {
+  explicit ObjectScratch(const Model& model) : sum(model), column_of(model.objects.size()) {}
+
+  MultisetSum sum;
+  std::vector<int32_t> column_of;
 };
 
 // One stepper serves every step of a call, so that its lists are allocated once.

@@ -13,7 +13,7 @@ namespace {
 
 class ActiveStepper final : public Stepper {
  public:
-  ActiveStepper(const StepperSetting& setting, const Model& model, const RuleIndex& rules, ObjectScratch& scratch)
+  ActiveStepper(const StepperSetting& setting, const Model& model, const RuleIndex& rules)
       : job_(setting.job),
         model_(model),
         seed_(setting.options.seed),
@@ -21,9 +21,10 @@ class ActiveStepper final : public Stepper {
         is_reference_(setting.is_reference),
         is_traced_(setting.is_traced),
         selection_(setting.job, rules),
-        execution_(setting.job, model, scratch, selection_, setting.budget, setting.is_traced ? &firings_ : nullptr),
+        execution_(setting.job, model, setting.scratch, selection_, setting.budget,
+                   setting.is_traced ? &firings_ : nullptr),
         sharing_(setting.job, setting.budget, !is_random_ && !is_reference_),
-        subtrees_(setting.job, model, rules, scratch.sum, setting.budget) {}
+        subtrees_(setting.job, model, rules, setting.scratch.sum, setting.budget) {}
 
   void begin(Configuration& configuration, int64_t steps) override {
     last_ = &configuration;
@@ -95,10 +96,10 @@ class ActiveStepper final : public Stepper {
 
 class ActiveModel final : public CompiledModel {
  public:
-  explicit ActiveModel(Model source) : CompiledModel(std::move(source)), rules_(model()), scratch_(model()) {}
+  explicit ActiveModel(Model source) : CompiledModel(std::move(source)), rules_(model()) {}
 
-  std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) override {
-    return std::make_unique<ActiveStepper>(setting, model(), rules_, scratch_);
+  std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) const override {
+    return std::make_unique<ActiveStepper>(setting, model(), rules_);
   }
 
   bool steps_populations(ps_policy_t /*policy*/) const override { return true; }
@@ -113,7 +114,6 @@ class ActiveModel final : public CompiledModel {
 
  private:
   const RuleIndex rules_;
-  ObjectScratch scratch_;
 };
 
 }  // namespace

@@ -11,14 +11,6 @@
 
 namespace gpualgo::ps {
 
-// Working space with an entry for each object of the model. A step leaves nothing there that the next one needs.
-struct ObjectScratch {
-  explicit ObjectScratch(const Model& model) : sum(model), column_of(model.objects.size()) {}
-
-  MultisetSum sum;
-  std::vector<int32_t> column_of;
-};
-
 class TreeExecution {
  public:
   // `firings` is null unless the run is traced; it then gets each step's applications, in no special order.

@@ -12,14 +12,14 @@ namespace {
 
 class CooperativeStepper final : public Stepper {
  public:
-  CooperativeStepper(const StepperSetting& setting, const RuleSet& rules, MultisetSum& sum)
+  CooperativeStepper(const StepperSetting& setting, const RuleSet& rules)
       : seed_(setting.options.seed),
         is_random_(setting.options.policy == PS_POLICY_RANDOM),
         is_traced_(setting.is_traced),
         plan_(setting.job, rules, setting.budget),
         one_by_one_(rules, plan_),
         in_bulk_(setting.job, rules, plan_, setting.is_traced),
-        execution_(setting.job, rules, sum, setting.budget) {}
+        execution_(setting.job, rules, setting.scratch.sum, setting.budget) {}
 
   void begin(Configuration& configuration, int64_t /*steps*/) override {
     last_ = &configuration;
@@ -57,10 +57,10 @@ class CooperativeStepper final : public Stepper {
 
 class CooperativeModel final : public CompiledModel {
  public:
-  explicit CooperativeModel(Model source) : CompiledModel(std::move(source)), rules_(model()), sum_(model()) {}
+  explicit CooperativeModel(Model source) : CompiledModel(std::move(source)), rules_(model()) {}
 
-  std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) override {
-    return std::make_unique<CooperativeStepper>(setting, rules_, sum_);
+  std::unique_ptr<Stepper> make_stepper(const StepperSetting& setting) const override {
+    return std::make_unique<CooperativeStepper>(setting, rules_);
   }
 
   bool steps_populations(ps_policy_t policy) const override {
@@ -71,7 +71,6 @@ class CooperativeModel final : public CompiledModel {
 
  private:
   const RuleSet rules_;
-  MultisetSum sum_;
 };
 
 }  // namespace
