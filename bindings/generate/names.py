@@ -30,6 +30,7 @@ MERGED_OPTIONS = {"mss_file_options_t": "mss_options_t"}
 CSHARP_NAMES = {
     "gpualgo_type_t": "ElementType",
     "GPUALGO_UINT8": "UInt8",
+    "GPUALGO_BFLOAT16": "BFloat16",
     "ps_charge_t": "Charge",
     "PS_FORMAT_PLINGUA": "PLingua",
     "knn_read_options_t.model": "QueriesFor",

@@ -61,6 +61,8 @@ void store_word(void* to, int64_t word) { *static_cast<int64_t*>(to) = word; }
 void copy_from_array(JNIEnv* env, jarray array, gpualgo_type_t type, int32_t count, void* to) {
   switch (type) {
     case GPUALGO_INT16:
+    case GPUALGO_FLOAT16:
+    case GPUALGO_BFLOAT16:
       return get_region(env, &JNIEnv::GetShortArrayRegion, array, count, to);
     case GPUALGO_INT32:
       return get_region(env, &JNIEnv::GetIntArrayRegion, array, count, to);
@@ -77,6 +79,8 @@ void copy_from_array(JNIEnv* env, jarray array, gpualgo_type_t type, int32_t cou
 
 void copy_to_array(JNIEnv* env, const void* from, gpualgo_type_t type, int32_t count, jarray array) {
   switch (type) {
+    case GPUALGO_INT16:
+      return set_region(env, &JNIEnv::SetShortArrayRegion, array, count, from);
     case GPUALGO_INT32:
       return set_region(env, &JNIEnv::SetIntArrayRegion, array, count, from);
     case GPUALGO_INT64:

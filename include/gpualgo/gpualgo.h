@@ -88,6 +88,8 @@ typedef enum gpualgo_type GPUALGO_ENUM_BASE {
   GPUALGO_FLOAT32 = 5,
   GPUALGO_FLOAT64 = 6,
   GPUALGO_UINT8 = 7,
+  GPUALGO_FLOAT16 = 8,  /**< IEEE 754 half precision, for nearest neighbours only. Since 1.1. */
+  GPUALGO_BFLOAT16 = 9, /**< The upper 16 bits of a float32, for nearest neighbours only. Since 1.1. */
 } gpualgo_type_t;
 
 /** Vector instruction sets, each including those before it. */

@@ -84,13 +84,13 @@ typedef enum knn_labels GPUALGO_ENUM_BASE {
   KNN_LABELS_SKIPPED_IF_ANY = 5
 } knn_labels_t;
 
-/** Rows in the caller's memory, with at most one kind of label. */
+/** Rows in the caller's memory, with at most one kind of label. Queries need not have the model's type. */
 typedef struct knn_rows {
   int64_t struct_size;     /**< Set by GPUALGO_INIT. */
   const void* values;      /**< `count * width` finite numbers, row after row. */
   int64_t count;           /**< The number of rows. */
   int64_t width;           /**< The number of features in each row. */
-  gpualgo_type_t type;     /**< float32 or float64; since 1.1, uint8 or int8. Queries need not have the model's type. */
+  gpualgo_type_t type;     /**< float32 or float64; since 1.1, float16, bfloat16, uint8 or int8. */
   gpualgo_memory_t memory; /**< Where the values live. Labels are always on the host. */
   const int32_t* classes;  /**< The class of each row, from 0 and below 2^24; or NULL. */
   const double* targets;   /**< The regression target of each row; or NULL. */
@@ -164,6 +164,9 @@ typedef struct knn_read_options {
   /** The columns to keep as text for knn_model_select_where(), separated by commas. They are features only if
    * `kept_columns` lists them too. Since 1.1. */
   const char* attribute_columns;
+  /** Not 0: a .npy array of float16, uint8 or int8 keeps its type, unless it has values to impute or `float32` is set.
+   * Otherwise it becomes float32. Since 1.1. */
+  int64_t keep_type;
 } knn_read_options_t;
 
 /** Reads a file of rows. `options` may be NULL, and so may each of its pointers.
@@ -190,7 +193,7 @@ typedef struct knn_table_info {
   int64_t classes;          /**< The number of classes; 0 if the labels are not classes. */
   int64_t dropped_rows;     /**< The number of the file's rows that were dropped for a missing value or label. */
   int64_t imputed_values;   /**< The number of missing values that are filled in. */
-  gpualgo_type_t type;      /**< The type of the stored values: float32, float64, uint8 or int8. */
+  gpualgo_type_t type;      /**< The type of the stored values, as in knn_rows_t. */
   knn_labels_t labels;      /**< The kind of label: classes, targets or none. */
   int64_t skipped_columns;  /**< The number of the file's columns that are neither features nor the label. Since 1.1. */
 } knn_table_info_t;
@@ -255,7 +258,12 @@ GPUALGO_API gpualgo_status_t knn_model_save(const gpualgo_context_t* context, co
 GPUALGO_API gpualgo_status_t knn_model_serialize(const gpualgo_context_t* context, const knn_model_t* model,
                                                  void* out_bytes, int64_t capacity, int64_t* out_size);
 
-/** Reads a model from a file that knn_model_save() wrote. */
+/** Reads a model from a file that knn_model_save() wrote.
+ *
+ * Since 1.1, 16 MiB or more of rows without labels, scaling or imputed values are mapped and not read, unless the file
+ * is compressed or there are several ranks. They count against no limit. The first call that uses them checks them,
+ * and builds any index. While the model lasts, the file may be deleted, or replaced as knn_model_save() replaces it. If
+ * it is overwritten in place, later calls fail, and a call that is running when the file shrinks gets SIGBUS. */
 GPUALGO_API gpualgo_status_t knn_model_load(const gpualgo_context_t* context, const char* path,
                                             knn_model_t** out_model);
 
@@ -272,7 +280,7 @@ typedef struct knn_model_info {
   int64_t rows;          /**< The number of training rows over all ranks. */
   int64_t features;      /**< The number of features in each row. */
   int64_t classes;       /**< The number of classes. For a model fitted to an array, the greatest class plus one. */
-  gpualgo_type_t type;   /**< The type of the training values: float32, float64, uint8 or int8. */
+  gpualgo_type_t type;   /**< The type of the training values, as in knn_rows_t. */
   knn_labels_t labels;   /**< The kind of label: classes, targets or none. */
   knn_metric_t metric;   /**< The distance between rows. */
   knn_scaling_t scaling; /**< How numeric features are scaled. */

@@ -28,7 +28,8 @@ const char* gpualgo_backend_name(gpualgo_backend_t backend) {
 }
 
 const char* gpualgo_type_name(gpualgo_type_t type) {
-  return name_at({nullptr, "int8", "int16", "int32", "int64", "float32", "float64", "uint8"}, type);
+  return name_at({nullptr, "int8", "int16", "int32", "int64", "float32", "float64", "uint8", "float16", "bfloat16"},
+                 type);
 }
 
 const char* gpualgo_vectors_name(gpualgo_vectors_t vectors) {

@@ -2,9 +2,10 @@ add_library(knn_test_support STATIC support.cpp)
 target_link_libraries(knn_test_support PUBLIC test_support)
 
 gpualgo_test(knn_input SOURCES formats/cells_test.cpp formats/columns_test.cpp formats/formats_test.cpp
-  formats/layout_test.cpp formats/model_file_test.cpp run/misuse_test.cpp LIBRARIES knn_test_support)
+  formats/layout_test.cpp formats/mapped_model_test.cpp formats/model_file_test.cpp run/misuse_test.cpp
+  LIBRARIES knn_test_support)
 gpualgo_test(knn_search SOURCES backends/search_test.cpp BACKENDS cpu cuda LIBRARIES knn_test_support)
-gpualgo_test(knn_index SOURCES run/index_test.cpp BACKENDS cpu cuda LIBRARIES knn_test_support)
+gpualgo_test(knn_index SOURCES run/halves_test.cpp run/index_test.cpp BACKENDS cpu cuda LIBRARIES knn_test_support)
 gpualgo_test(knn_collector SOURCES backends/collector_test.cpp INTERNAL LIBRARIES knn_test_support)
 gpualgo_test(knn_gpu_planning SOURCES backends/cuda/planning_test.cpp INTERNAL LIBRARIES knn_test_support)
 if(GPUALGO_CUDA)

@@ -1,7 +1,7 @@
 namespace GpuAlgo;
 
 /// <summary>
-/// Rows of float, double or byte features, with or without labels. A <see cref="KnnTable"/> has them from a file.
+/// Rows of floating-point or byte features, with or without labels. A <see cref="KnnTable"/> has them from a file.
 /// </summary>
 public readonly unsafe ref struct KnnRows
 {

@@ -58,6 +58,7 @@ public sealed unsafe class KnnTable : NativeObject
         {
             Native.GPUALGO_FLOAT64 => CopyOf((double*)rows.Values, count),
             Native.GPUALGO_FLOAT32 => Array.ConvertAll(CopyOf((float*)rows.Values, count), value => (double)value),
+            Native.GPUALGO_FLOAT16 => Array.ConvertAll(CopyOf((Half*)rows.Values, count), value => (double)value),
             Native.GPUALGO_UINT8 => Array.ConvertAll(CopyOf((byte*)rows.Values, count), value => (double)value),
             _ => Array.ConvertAll(CopyOf((sbyte*)rows.Values, count), value => (double)value),
         };

@@ -36,6 +36,9 @@ public readonly unsafe ref struct Values
     public static Values OnDevice(nint address, long count, ElementType type) =>
         new(ref Unsafe.AsRef<byte>((void*)address), count, type, onDevice: true);
 
+    /// <summary>Numbers for <see cref="KnnRows"/>, each given by the upper 16 bits of its float.</summary>
+    public static Values BFloat16(ReadOnlySpan<ushort> bits) => Of(bits, ElementType.BFloat16);
+
     public static implicit operator Values(sbyte[] values) => Of<sbyte>(values, ElementType.Int8);
     public static implicit operator Values(Span<sbyte> values) => Of<sbyte>(values, ElementType.Int8);
     public static implicit operator Values(ReadOnlySpan<sbyte> values) => Of<sbyte>(values, ElementType.Int8);
@@ -48,6 +51,9 @@ public readonly unsafe ref struct Values
     public static implicit operator Values(long[] values) => Of<long>(values, ElementType.Int64);
     public static implicit operator Values(Span<long> values) => Of<long>(values, ElementType.Int64);
     public static implicit operator Values(ReadOnlySpan<long> values) => Of<long>(values, ElementType.Int64);
+    public static implicit operator Values(Half[] values) => Of<Half>(values, ElementType.Float16);
+    public static implicit operator Values(Span<Half> values) => Of<Half>(values, ElementType.Float16);
+    public static implicit operator Values(ReadOnlySpan<Half> values) => Of<Half>(values, ElementType.Float16);
     public static implicit operator Values(float[] values) => Of<float>(values, ElementType.Float32);
     public static implicit operator Values(Span<float> values) => Of<float>(values, ElementType.Float32);
     public static implicit operator Values(ReadOnlySpan<float> values) => Of<float>(values, ElementType.Float32);

@@ -69,6 +69,8 @@ def _from_objects(array: NDArray[Any], name: str) -> NDArray[Any]:
 
 
 def _read_host(value: Any, name: str, types: Types) -> Array:
+    if types.get("bfloat16") == "bfloat16" and (bits := framework_of(value).bfloat16_bits(value)) is not None:
+        return Array(bits, bits.ctypes.data, bits.shape, "bfloat16")
     array = to_numpy(value, name)
     if array.dtype.hasobject:
         array = _from_objects(array, name)

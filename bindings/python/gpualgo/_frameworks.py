@@ -37,6 +37,10 @@ class Framework:
             return np.from_dlpack(array)
         return np.asarray(array)
 
+    def bfloat16_bits(self, array: Any) -> NDArray[np.int16] | None:
+        """A host array's bits in row-major order, if it holds a bfloat16 that `to_numpy` would widen."""
+        return None
+
     def from_numpy(self, array: NDArray[Any], like: Any) -> Any:
         return array
 
@@ -100,6 +104,11 @@ class Torch(Framework):
 
     def to_numpy(self, array: Any) -> NDArray[Any]:
         return np.asarray((array.float() if array.dtype == self._torch.bfloat16 else array).numpy(force=True))
+
+    def bfloat16_bits(self, array: Any) -> NDArray[np.int16] | None:
+        if array.dtype != self._torch.bfloat16:
+            return None
+        return self.to_numpy(self.dense(array, "bfloat16").view(self._torch.int16))
 
     def from_numpy(self, array: NDArray[Any], like: Any) -> Any:
         return self._torch.from_numpy(array).to(like.device)

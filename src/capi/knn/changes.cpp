@@ -14,7 +14,9 @@ template <class Change>
 gpualgo_status_t make_changed(const gpualgo_context_t* context, const knn_model_t* model, knn_model_t** out_model,
                               const Change& change) {
   return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
-    return knn_model{change(job, required(model, "model").model)};
+    std::optional<SegmentedModel> changed;
+    use_rows(job, model, [&](const SegmentedModel& held) { changed = change(job, held); });
+    return knn_model{std::move(changed).value()};
   });
 }
 

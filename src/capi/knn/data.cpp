@@ -24,8 +24,12 @@ knn_table table_from(Input input, const knn_read_options_t* given) {
   ReadOptions settings{options};
   if (options.model != nullptr) {
     settings.training = &options.model->model.table();
-    settings.fills = [&job = input.job(), &model = options.model->model] {
-      return model.transform().imputes() ? model.transform().fills : typical_values(job, *model.whole_table(job));
+    settings.fills = [&job = input.job(), handle = options.model] {
+      std::vector<double> fills;
+      use_rows(job, handle, [&](const SegmentedModel& model) {
+        fills = model.transform().imputes() ? model.transform().fills : typical_values(job, *model.whole_table(job));
+      });
+      return fills;
     };
   }
   return {std::make_shared<Table>(read_table(input, settings))};
@@ -51,15 +55,20 @@ knn_model prepared(const Job& job, SegmentedModel model) {
   return {std::move(model)};
 }
 
-knn_model model_from(Input input) {
-  require_backend(input.job());
-  SavedModel saved = load_model(input);
-  return prepared(input.job(), {input.job(), saved.table, saved.options, saved.transform, std::move(saved.ids)});
+knn_model model_from(const Job& job, SavedModel saved) {
+  SegmentedModel model(job, saved.table, saved.options, saved.transform, std::move(saved.ids));
+  return saved.table->values.is_mapped() ? knn_model{std::move(model)} : prepared(job, std::move(model));
 }
 
 SavedModel to_save(const Job& job, const knn_model_t* handle) {
-  const SegmentedModel& model = required(handle, "model").model;
-  return {model.whole_table(job), model.options(), model.transform(), model.ids()};
+  SavedModel saved;
+  use_rows(job, handle, [&](const SegmentedModel& model) {
+    saved.table = model.whole_table(job);
+    saved.options = model.options();
+    saved.transform = model.transform();
+    saved.ids = model.ids();
+  });
+  return saved;
 }
 
 const char* class_name(const Table& table, int64_t index) {
@@ -198,14 +207,16 @@ gpualgo_status_t knn_model_serialize(const gpualgo_context_t* context, const knn
 
 gpualgo_status_t knn_model_load(const gpualgo_context_t* context, const char* path, knn_model_t** out_model) {
   return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
-    return model_from(Input::open(job, required_text(path, "path")));
+    require_backend(job);
+    return model_from(job, load_model(job, required_text(path, "path")));
   });
 }
 
 gpualgo_status_t knn_model_parse(const gpualgo_context_t* context, const void* bytes, int64_t byte_count,
                                  knn_model_t** out_model) {
   return make_handle<Scope::collective>(context, out_model, "out_model", [&](const Job& job) {
-    return model_from(memory_input(job, bytes, byte_count));
+    require_backend(job);
+    return model_from(job, parse_model(memory_input(job, bytes, byte_count)));
   });
 }
 

@@ -26,6 +26,15 @@ struct knn_evaluation {
 
 namespace gpualgo::capi {
 
+// Runs use(the model), which may read the model's rows. They may be in a mapped file, which others can write.
+template <class Use>
+void use_rows(const Job& job, const knn_model_t* handle, const Use& use) {
+  const knn::SegmentedModel& model = required(handle, "model").model;
+  model.require_intact(job);
+  use(model);
+  model.require_intact(job);
+}
+
 inline void require_memory_kind(gpualgo_memory_t memory, std::string_view name) {
   require_between(memory, GPUALGO_MEMORY_HOST, GPUALGO_MEMORY_DEVICE, name);
 }
@@ -37,7 +46,7 @@ inline knn_rows_t read_rows(const knn_rows_t* given, std::string_view name) {
   require_between(rows.width, 1, INT64_MAX / 64, field + "width");
   if (!knn::is_row_type(rows.type)) {
     fail(GPUALGO_INVALID_ARGUMENT,
-         "{}type is {}, but must be GPUALGO_FLOAT32, GPUALGO_FLOAT64, GPUALGO_UINT8 or GPUALGO_INT8", field,
+         "{}type is {}, but must be GPUALGO_FLOAT32, GPUALGO_FLOAT64, a float of 16 bits or an integer of 8", field,
          static_cast<int>(rows.type));
   }
   require_memory_kind(rows.memory, field + "memory");

@@ -42,9 +42,10 @@ void run_reported(knn_report_t* report, const Body& body) {
 template <class Body>
 void run_query(const Job& job, const knn_model_t* model, const knn_query_options_t* given, knn_report_t* report,
                const Body& body) {
-  const SegmentedModel& held = required(model, "model").model;
   const knn_query_options_t options = read_query_options(given);
-  run_reported(report, [&](SearchStats& stats) { body(QueryCall{job, held, options, stats}); });
+  run_reported(report, [&](SearchStats& stats) {
+    use_rows(job, model, [&](const SegmentedModel& held) { body(QueryCall{job, held, options, stats}); });
+  });
 }
 
 Queries read_queries(const QueryCall& call, const knn_rows_t* given) {

@@ -46,8 +46,8 @@ std::span<const int64_t> checked_offsets(const int64_t* offsets, int64_t records
 
 mss_file_options_t checked_format(const mss_file_options_t* given) {
   const auto format = read_options(given, "file_options");
-  if (format.raw_type != 0 && gpualgo_type_name(static_cast<gpualgo_type_t>(format.raw_type)) == nullptr) {
-    fail(GPUALGO_INVALID_ARGUMENT, "raw_type is {}, which names no type", format.raw_type);
+  if (format.raw_type < 0 || format.raw_type > GPUALGO_UINT8) {
+    fail(GPUALGO_INVALID_ARGUMENT, "raw_type is {}, which names no type of a series", format.raw_type);
   }
   if (format.decimal_mark != 0 && format.decimal_mark != '.' && format.decimal_mark != ',') {
     fail(GPUALGO_INVALID_ARGUMENT, "decimal_mark must be 0, '.' or ','");

@@ -13,7 +13,8 @@ namespace cli::knn {
 
 struct Settings {
   // The library's options, which the commands pass on whole.
-  knn_read_options_t reading = {.struct_size = sizeof(knn_read_options_t), .missing = KNN_MISSING_IMPUTE};
+  knn_read_options_t reading = {
+      .struct_size = sizeof(knn_read_options_t), .missing = KNN_MISSING_IMPUTE, .keep_type = 1};
   knn_fit_options_t fitting = {.struct_size = sizeof(knn_fit_options_t), .file_rows = 1};
   knn_query_options_t querying = GPUALGO_INIT(knn_query_options_t);
 

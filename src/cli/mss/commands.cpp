@@ -197,8 +197,8 @@ std::vector<Option> number_options(Arguments& given) {
 
 std::vector<Option> series_options(Arguments& given) {
   std::vector<std::pair<std::string, int32_t>> types;
-  for (int32_t i = 1; const char* name = gpualgo_type_name(static_cast<gpualgo_type_t>(i)); ++i) {
-    types.emplace_back(name, i);
+  for (int32_t i = GPUALGO_INT8; i <= GPUALGO_UINT8; ++i) {
+    types.emplace_back(gpualgo_type_name(static_cast<gpualgo_type_t>(i)), i);
   }
   return {{"--column", "Read this column of a CSV or TSV table: its title, or its number from 1", &given.column},
           {"--every-column", "Solve each column of numbers in a table", &given.every_column},

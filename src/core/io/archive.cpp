@@ -119,9 +119,14 @@ std::string ArchiveReader::read_string(std::string_view what) {
   return {text.begin(), text.end()};
 }
 
-void ArchiveReader::finish() {
+void ArchiveReader::finish_blocks() {
   if (used_ == block_.size() && !block_.empty()) read_block();
-  if (!block_.empty() || !input_.peek(1).empty()) fail_damaged("there is more after its end");
+  if (!block_.empty()) fail_damaged("there is more after its end");
+}
+
+void ArchiveReader::finish() {
+  finish_blocks();
+  if (!input_.peek(1).empty()) fail_damaged("there is more after its end");
 }
 
 void ArchiveReader::fail_damaged(std::string_view cause) const {

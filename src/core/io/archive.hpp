@@ -99,6 +99,8 @@ class ArchiveReader {
 
   // Fails unless the whole file has been read.
   void finish();
+  // The same for a file that goes on after its empty block. The caller reads and checks the rest of the input.
+  void finish_blocks();
   [[noreturn]] void fail_damaged(std::string_view cause) const;
 
  private:

@@ -4,16 +4,15 @@
 #include <array>
 #include <bit>
 #include <charconv>
-#include <cmath>
 #include <cstring>
 #include <functional>
-#include <limits>
 #include <numeric>
 #include <string>
 #include <utility>
 
 #include "core/arithmetic.hpp"
 #include "core/io/text.hpp"
+#include "core/memory/half.hpp"
 
 namespace gpualgo {
 namespace {
@@ -123,21 +122,9 @@ class HeaderParser {
   ArrayLayout layout_;
 };
 
-struct Half {
-  uint16_t bits;
-
-  explicit operator float() const {
-    const int exponent = bits >> 10 & 31;
-    const int fraction = bits & 1023;
-    float size = std::ldexp(static_cast<float>(exponent == 0 ? fraction : fraction + 1024), std::max(exponent, 1) - 25);
-    if (exponent == 31) size = fraction == 0 ? HUGE_VALF : std::numeric_limits<float>::quiet_NaN();
-    return bits >> 15 != 0 ? -size : size;
-  }
-};
-
 template <class Stored, class Target>
 void convert_each(const char* stored, int64_t count, char* out, int64_t stride) {
-  using Number = std::conditional_t<std::is_same_v<Stored, Half>, float, Stored>;
+  using Number = std::conditional_t<std::is_same_v<Stored, Float16>, float, Stored>;
   for (int64_t i = 0; i < count; ++i) {
     Stored value;
     std::memcpy(&value, stored + i * sizeof value, sizeof value);
@@ -166,7 +153,8 @@ Converter converter(const ArrayLayout& layout, gpualgo_type_t as) {
     case 1:
       return is_signed ? converter_to<int8_t>(as) : converter_to<uint8_t>(as);
     case 2:
-      if (layout.kind == 'f') return converter_to<Half>(as);
+      if (layout.kind == 'f')
+        return as == GPUALGO_FLOAT16 ? convert_each<uint16_t, uint16_t> : converter_to<Float16>(as);
       return is_signed ? converter_to<int16_t>(as) : converter_to<uint16_t>(as);
     case 4:
       if (layout.kind == 'f') return converter_to<float>(as);

@@ -17,12 +17,12 @@ namespace gpualgo {
 
 GPUALGO_HOST_DEVICE constexpr int64_t bytes_of(gpualgo_type_t type) {
   if (type == GPUALGO_INT8 || type == GPUALGO_UINT8) return 1;
-  if (type == GPUALGO_INT16) return 2;
+  if (type == GPUALGO_INT16 || type == GPUALGO_FLOAT16 || type == GPUALGO_BFLOAT16) return 2;
   return type == GPUALGO_INT32 || type == GPUALGO_FLOAT32 ? 4 : 8;
 }
 
 GPUALGO_HOST_DEVICE constexpr bool is_floating(gpualgo_type_t type) {
-  return type == GPUALGO_FLOAT32 || type == GPUALGO_FLOAT64;
+  return type == GPUALGO_FLOAT32 || type == GPUALGO_FLOAT64 || type == GPUALGO_FLOAT16 || type == GPUALGO_BFLOAT16;
 }
 
 struct ArrayView {
@@ -42,7 +42,8 @@ struct ArrayView {
     return {row_start(first), count, width, type, memory};
   }
 
-  // Calls `use` with a pointer of the elements' own type. Each call compiles `use` seven times.
+  // Calls `use` with a pointer of the elements' own type. Each call compiles `use` seven times. Floats of 16 bits,
+  // which only KNN takes, are not among the types.
 #ifdef __CUDACC__
 #pragma nv_exec_check_disable
 #endif

@@ -34,7 +34,15 @@ Table settle_missing_values(const Input& source, const ReadOptions& options, Tab
   const std::vector<int64_t> mine = find_nan_rows(job, table.values.view(), table.partition.first(), source.name());
   const auto shards = table.partition.ranks() > 1 ? gather_arrays<int64_t>(job, mine) : std::vector(1, mine);
   for (const std::vector<int64_t>& shard : shards) table.imputed_values += std::ssize(shard);
-  if (options.missing == KNN_MISSING_IMPUTE || table.imputed_values == 0) return table;
+  if (table.imputed_values == 0) return table;
+  if (options.missing == KNN_MISSING_IMPUTE) {
+    if (table.values.view().type != GPUALGO_FLOAT16) return table;
+    // A mean would lose too much in 16 bits.
+    Matrix wide = allocate_rows(job, table.partition.count(), table.width(), GPUALGO_FLOAT32, source.name());
+    wide.copy_rows(0, table.values.view());
+    table.values = std::move(wide);
+    return table;
+  }
   std::vector<bool> is_dropped(table.partition.total());
   for (const std::vector<int64_t>& shard : shards) {
     for (const int64_t row : shard) is_dropped[row] = true;
@@ -58,14 +66,20 @@ Table finish_table(const Input& source, const ReadOptions& options, const RankPa
                                                : settle_missing_values(source, options, std::move(table));
 }
 
+gpualgo_type_t stored_type(const ArrayLayout& layout, const ReadOptions& options) {
+  if (options.float32 != 0) return GPUALGO_FLOAT32;
+  if (options.keep_type != 0 && layout.element_bytes == 1) return layout.type();
+  if (options.keep_type != 0 && layout.element_bytes == 2 && layout.kind == 'f') return GPUALGO_FLOAT16;
+  return layout.element_bytes <= (layout.kind == 'f' ? 4 : 2) ? GPUALGO_FLOAT32 : GPUALGO_FLOAT64;
+}
+
 }  // namespace
 
 Table read_npy(Input& input, const ReadOptions& options) {
   ArrayReader reader(input, read_npy_header(input));
   const ArrayLayout& layout = reader.layout();
   check_array(input, options, layout.rows(), layout.row_size());
-  const bool fits_float32 = layout.element_bytes <= (layout.kind == 'f' ? 4 : 2);
-  const gpualgo_type_t type = options.float32 != 0 || fits_float32 ? GPUALGO_FLOAT32 : GPUALGO_FLOAT64;
+  const gpualgo_type_t type = stored_type(layout, options);
   const RankPartition partition = options.partition(input.job(), layout.rows());
   Matrix values = allocate_rows(input.job(), partition.count(), layout.row_size(), type, input.name());
   reader.read_rows(partition.first(), partition.count(), type, values.row_start(0));

@@ -5,13 +5,13 @@
 
 #include "core/cluster/ranks.hpp"
 #include "core/io/archive.hpp"
+#include "knn/formats/model_rows.hpp"
 #include "knn/model/distance.hpp"
 
 namespace gpualgo::knn {
 namespace {
 
 constexpr ArchiveKind kModelFile{"GPUALKNN", "KNN model", 2};
-constexpr int64_t kChunkBytes = 16 << 20;
 
 void write_names(ArchiveWriter& file, const std::vector<std::string>& names) {
   file.write<int64_t>(std::ssize(names));
@@ -124,40 +124,19 @@ Transform read_transform(ArchiveReader& file, const Table& table, int64_t width,
           read_list(scaling != KNN_SCALING_NONE, "the divisors of scaling")};
 }
 
-void skip_bytes(ArchiveReader& file, int64_t bytes) {
-  std::string chunk(static_cast<size_t>(std::min<int64_t>(bytes, 1 << 16)), '\0');
-  for (; bytes > 0; bytes -= std::ssize(chunk)) file.read_bytes(chunk.data(), std::min(bytes, std::ssize(chunk)));
-}
-
-void check_values(const Job& job, const ArchiveReader& file, const Table& table) {
-  const ArrayView& rows = table.values.view();
-  const std::vector<Feature>& features = table.schema.features;
-  if (!is_floating(rows.type)) return;
-  const int64_t step = rows_per_chunk(rows.width);
-  for (int64_t first = 0; first < rows.rows; first += step) {
-    job.poll();
-    for_each_row(rows, first, std::min(rows.rows, first + step), [&](int64_t row, const double* values) {
-      for (int64_t j = 0; j < rows.width; ++j) {
-        const double value = values[j];
-        const bool is_valid = !features.empty() && features[j].nominal
-                                  ? value >= 0 && value < std::ssize(features[j].values) && value == std::floor(value)
-                                  : std::isfinite(value);
-        if (is_valid || (std::isnan(value) && table.imputed_values > 0)) continue;
-        file.fail_damaged(formatted("row {} holds a value that no model can", table.partition.first() + row));
-      }
-    });
-  }
-}
-
-// `destination` is a path or an ArchiveWriter::Sink.
-template <class Destination>
-void write_model(const Job& job, const SavedModel& model, const Destination& destination) {
+// Returns the size of the file, which only rank 0 writes.
+int64_t write_model(const Job& job, const SavedModel& model, const ArchiveWriter::Sink& destination) {
+  int64_t size = 0;
+  const ArchiveWriter::Sink sink = [&](std::string_view bytes) {
+    destination(bytes);
+    size += std::ssize(bytes);
+  };
   const Table& table = *model.table;
   const ArrayView& rows = table.values.view();
   table.partition.require_same_ranks(job);
   std::optional<ArchiveWriter> file;
   if (rank_of(job) == 0) {
-    file.emplace(job, destination, kModelFile);
+    file.emplace(job, sink, kModelFile);
     for (const int64_t value :
          std::initializer_list<int64_t>{model.options.metric, model.options.scaling, rows.type, rows.width,
                                         table.partition.total(), table.imputed_values}) {
@@ -172,40 +151,17 @@ void write_model(const Job& job, const SavedModel& model, const Destination& des
     for (const auto* list : {&model.transform.fills, &model.transform.offsets, &model.transform.divisors}) {
       file->write_array<double>(*list);
     }
-    file->write_bytes(rows.data, rows.bytes());
   }
-  // The other ranks send their rows to rank 0 in turn, a chunk at a time.
-  for (int rank = 1; rank < rank_count(job); ++rank) {
-    const int64_t bytes = (table.partition.starts[rank + 1] - table.partition.starts[rank]) * rows.row_bytes();
-    for (int64_t at = 0; at < bytes; at += kChunkBytes) {
-      std::vector<std::span<const std::byte>> outgoing(rank_count(job));
-      if (rank == rank_of(job)) outgoing[0] = std::span(rows.row_start(0) + at, std::min(kChunkBytes, bytes - at));
-      const std::vector<Bytes> chunks = job.transport()->exchange(outgoing);
-      if (file) file->write_bytes(chunks[rank].data(), std::ssize(chunks[rank]));
-    }
-  }
-  if (file) file->commit();
-}
-
-}  // namespace
-
-void save_model(const Job& job, const SavedModel& model, const std::string& path) { write_model(job, model, path); }
-
-int64_t serialize_model(const Job& job, const SavedModel& model, std::span<char> room) {
-  int64_t size = 0;
-  write_model<ArchiveWriter::Sink>(job, model, [&](std::string_view bytes) {
-    room = room.subspan(bytes.copy(room.data(), room.size()));
-    size += std::ssize(bytes);
-  });
+  write_rows(job, table, is_mappable(table, model.transform), file ? &*file : nullptr, sink, size);
   return size;
 }
 
-SavedModel load_model(Input& input) {
+SavedModel read_model(Input& input, const std::shared_ptr<const MappedFile>& mapped) {
   const Job& job = input.job();
   ArchiveReader file(input, kModelFile);
   const auto metric = static_cast<knn_metric_t>(file.read_between(0, kLastMetric, "the metric"));
   const auto scaling = static_cast<knn_scaling_t>(file.read_between(0, KNN_SCALING_STANDARD, "the scaling"));
-  const auto type = static_cast<gpualgo_type_t>(file.read_between(GPUALGO_INT8, GPUALGO_UINT8, "the value type"));
+  const auto type = static_cast<gpualgo_type_t>(file.read_between(GPUALGO_INT8, GPUALGO_BFLOAT16, "the value type"));
   if (!is_row_type(type)) file.fail_damaged("its values have a type that no model can");
   const int64_t room = input.size().value_or(kInt64Max) / bytes_of(type);
   const int64_t width = file.read_between(1, room, "the width");
@@ -213,8 +169,8 @@ SavedModel load_model(Input& input) {
   table->partition = RankPartition::even(job, file.read_between(1, room / width, "the row count"));
   table->imputed_values = file.read_between(0, kInt64Max, "the number of imputed values");
   table->schema = read_schema(file, width);
-  if (!is_floating(type) && (table->imputed_values > 0 || !table->schema.nominal_flags().empty())) {
-    file.fail_damaged("its rows of bytes have missing or nominal values");
+  if (bytes_of(type) < 4 && (table->imputed_values > 0 || !table->schema.nominal_flags().empty())) {
+    file.fail_damaged("its rows of 8 or 16 bits have missing or nominal values");
   }
   read_labels(file, *table);
   SavedModel saved{table, {sizeof(knn_fit_options_t), metric, scaling}, {}, {.next = table->partition.total()}};
@@ -223,17 +179,33 @@ SavedModel load_model(Input& input) {
     saved.ids = read_ids(file, table->partition.total());
     saved.transform = read_transform(file, *table, width, scaling);
   }
-
-  const RankPartition& partition = table->partition;
-  table->values = allocate_rows(job, partition.count(), width, type, input.name());
-  const ArrayView& rows = table->values.view();
-  skip_bytes(file, partition.first() * rows.row_bytes());
-  file.read_bytes(table->values.row_start(0), rows.bytes());
-  skip_bytes(file, (partition.total() - partition.first() - partition.count()) * rows.row_bytes());
-  file.finish();
-  check_values(job, file, *table);
+  table->values = Matrix(0, width, type);
+  read_rows(input, file, file.version() >= 2 && is_mappable(*table, saved.transform), mapped, *table);
   if (file.version() == 1) saved.transform = learn_transform(job, *table, scaling);
   return saved;
 }
+
+}  // namespace
+
+void save_model(const Job& job, const SavedModel& model, const std::string& path) {
+  std::optional<AtomicFile> file;
+  if (rank_of(job) == 0) file.emplace(path);
+  write_model(job, model, [&](std::string_view bytes) { file->write(bytes); });
+  if (file) file->commit();
+}
+
+int64_t serialize_model(const Job& job, const SavedModel& model, std::span<char> room) {
+  return write_model(job, model,
+                     [&](std::string_view bytes) { room = room.subspan(bytes.copy(room.data(), room.size())); });
+}
+
+SavedModel load_model(const Job& job, const std::string& path) {
+  const std::shared_ptr<const MappedFile> mapped = MappedFile::open(path);
+  Input input = Input::open(job, path);
+  // Another process may have replaced the file between the two openings.
+  return read_model(input, mapped != nullptr && mapped->is_at_its_path() ? mapped : nullptr);
+}
+
+SavedModel parse_model(Input input) { return read_model(input, nullptr); }
 
 }  // namespace gpualgo::knn

@@ -1,5 +1,5 @@
 // A saved model holds the fit options, the table as it was read, the transform and the ids. No index or scaled copy is
-// stored. All three functions are collective.
+// stored. All these functions are collective.
 #pragma once
 
 #include <memory>
@@ -22,6 +22,8 @@ struct SavedModel {
 void save_model(const Job& job, const SavedModel& model, const std::string& path);
 // Returns the size of the model's file, and copies as much of the file as fits into `room`.
 int64_t serialize_model(const Job& job, const SavedModel& model, std::span<char> room);
-SavedModel load_model(Input& input);
+// Maps the rows of a large index, and reads all other rows.
+SavedModel load_model(const Job& job, const std::string& path);
+SavedModel parse_model(Input input);
 
 }  // namespace gpualgo::knn

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "core/hardware/simd.hpp"
+#include "core/memory/half.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "knn/model/finite.cpp"
@@ -23,10 +24,19 @@ bool are_finite(const Real* values, int64_t count) {
   return faults == 0;
 }
 
+template <class Half>
+bool halves_are_finite(const Half* values, int64_t count) {
+  uint16_t greatest = 0;
+  for (int64_t i = 0; i < count; ++i) greatest = std::max<uint16_t>(greatest, values[i].bits & Half::kExponentMask);
+  return greatest != Half::kExponentMask;
+}
+
 }  // namespace
 
 bool floats_are_finite(const ArrayView& rows) {
   if (rows.type == GPUALGO_FLOAT32) return are_finite(static_cast<const float*>(rows.data), rows.size());
+  if (rows.type == GPUALGO_FLOAT16) return halves_are_finite(static_cast<const Float16*>(rows.data), rows.size());
+  if (rows.type == GPUALGO_BFLOAT16) return halves_are_finite(static_cast<const BFloat16*>(rows.data), rows.size());
   return are_finite(static_cast<const double*>(rows.data), rows.size());
 }
 

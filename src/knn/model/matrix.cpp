@@ -38,9 +38,11 @@ void for_each_chunk(const Job& job, const ArrayView& rows, int64_t step, const B
 }  // namespace
 
 void Matrix::encode(int64_t row, const double* values) {
-  with_row_type(view_, [&]<class Real>(const Real* /*type*/) {
-    std::copy_n(values, view_.width, reinterpret_cast<Real*>(row_start(row)));
-  });
+  if (view_.type == GPUALGO_FLOAT32) {
+    std::copy_n(values, view_.width, reinterpret_cast<float*>(row_start(row)));
+  } else {
+    std::copy_n(values, view_.width, reinterpret_cast<double*>(row_start(row)));
+  }
 }
 
 void Matrix::copy_rows(int64_t first, const ArrayView& rows) {
@@ -51,7 +53,9 @@ void Matrix::copy_rows(int64_t first, const ArrayView& rows) {
   }
 }
 
-void decode_rows(const ArrayView& rows, int64_t first, int64_t count, double* out) { rows.decode(first, count, out); }
+void decode_rows(const ArrayView& rows, int64_t first, int64_t count, double* out) {
+  with_row_type(rows, [&](const auto* values) { std::copy_n(values + first * rows.width, count * rows.width, out); });
+}
 
 void require_table_bytes(const Job& job, int64_t bytes, const Place& place) {
   job.require_within(GPUALGO_LIMIT_TABLE_BYTES, bytes, place);

@@ -7,11 +7,14 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "core/call/job.hpp"
 #include "core/memory/array_view.hpp"
+#include "core/memory/half.hpp"
 #include "core/memory/host_buffer.hpp"
 
 namespace gpualgo::knn {
@@ -23,17 +26,25 @@ class Matrix {
   Matrix(int64_t rows, int64_t width, gpualgo_type_t type)
       : bytes_(saturating_product(saturating_product(rows, width), bytes_of(type))),
         view_{bytes_.data(), rows, width, type} {}
+  // Read-only rows in a mapped file. `check` keeps the mapping alive, and fails if the file is damaged.
+  Matrix(const ArrayView& mapped, std::function<void(const Job&)> check) : view_(mapped), check_(std::move(check)) {}
 
   const ArrayView& view() const { return view_; }
+  bool is_mapped() const { return check_ != nullptr; }
+  // A call that may read mapped rows must call this before it reads them, and again before it gives an answer.
+  void require_intact(const Job& job) const {
+    if (is_mapped()) check_(job);
+  }
   std::byte* row_start(int64_t row) { return bytes_.data() + row * view_.row_bytes(); }
-  // Stores one row, rounded to the matrix's type.
+  // Stores one row, rounded to the matrix's type, which must be float32 or float64.
   void encode(int64_t row, const double* values);
-  // Stores `rows` from `first` on. The matrix's type must hold their values exactly.
+  // Stores `rows` from `first` on. The matrix has their type, or else a float32 or float64 that holds their values.
   void copy_rows(int64_t first, const ArrayView& rows);
 
  private:
   HostBuffer<std::byte> bytes_;
   ArrayView view_;
+  std::function<void(const Job&)> check_;
 };
 
 // The types in which the engine stores rows and takes queries.
@@ -46,10 +57,12 @@ decltype(auto) with_row_type(const ArrayView& rows, Body&& body) {
   if (rows.type == GPUALGO_FLOAT32) return body(static_cast<const float*>(rows.data));
   if (rows.type == GPUALGO_UINT8) return body(static_cast<const uint8_t*>(rows.data));
   if (rows.type == GPUALGO_INT8) return body(static_cast<const int8_t*>(rows.data));
+  if (rows.type == GPUALGO_FLOAT16) return body(static_cast<const Float16*>(rows.data));
+  if (rows.type == GPUALGO_BFLOAT16) return body(static_cast<const BFloat16*>(rows.data));
   return body(static_cast<const double*>(rows.data));
 }
 
-// ArrayView::decode() to float64, compiled once for the whole engine.
+// Converts `count` rows from `first` on to float64.
 void decode_rows(const ArrayView& rows, int64_t first, int64_t count, double* out);
 
 // Calls body(row, values) for each row in [first, end). `values` is a float64 copy, which `body` may change.

@@ -118,7 +118,7 @@ std::vector<double> column_deviations(const Job& job, const Table& table, const 
 
 std::vector<double> typical_values(const Job& job, const Table& table) {
   std::vector<double> typical = column_means(job, table, column_ranges(job, table));
-  if (table.values.view().type == GPUALGO_FLOAT32) {
+  if (table.values.view().type != GPUALGO_FLOAT64) {
     for (double& value : typical) value = static_cast<float>(value);
   }
   const std::vector<Feature>& features = table.schema.features;
@@ -165,7 +165,8 @@ Transform learn_transform(const Job& job, const Table& training, knn_scaling_t s
 }
 
 Matrix Transform::apply(const Job& job, const ArrayView& rows, int64_t first_row) const {
-  Matrix result = allocate_rows(job, rows.rows, rows.width, scales() ? GPUALGO_FLOAT64 : rows.type, "the scaled rows");
+  const gpualgo_type_t type = scales() || rows.type == GPUALGO_FLOAT64 ? GPUALGO_FLOAT64 : GPUALGO_FLOAT32;
+  Matrix result = allocate_rows(job, rows.rows, rows.width, type, "the scaled rows");
   const int64_t step = rows_per_chunk(rows.width);
   parallel_for(job, ceil_div(rows.rows, step), [&](int64_t task, int) {
     for_each_row(rows, task * step, std::min(rows.rows, (task + 1) * step), [&](int64_t row, double* values) {

@@ -5,7 +5,7 @@
 namespace gpualgo::knn {
 namespace {
 
-// The narrowest row type that holds the values of both types.
+// A row type that holds the values of both types.
 gpualgo_type_t common_type(gpualgo_type_t a, gpualgo_type_t b) {
   if (a == b) return a;
   return a == GPUALGO_FLOAT64 || b == GPUALGO_FLOAT64 ? GPUALGO_FLOAT64 : GPUALGO_FLOAT32;

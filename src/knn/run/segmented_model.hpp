@@ -51,6 +51,11 @@ class SegmentedModel {
   // Whether no row has been added or removed since the model was fitted or loaded.
   bool is_whole() const { return table_ == segments_[0].all->shared_table(); }
 
+  // Matrix::require_intact() for every segment.
+  void require_intact(const Job& job) const {
+    for (const Segment& segment : segments_) segment.all->table().values.require_intact(job);
+  }
+
   // The table with this rank's values in one matrix. This and whole() copy the rows, unless the model is_whole().
   std::shared_ptr<const Table> whole_table(const Job& job) const;
   std::shared_ptr<const IndexedModel> whole(const Job& job) const;

@@ -79,6 +79,7 @@ Request::Request(gpualgo_type_t type, const int32_t* scores, const mss_options_t
   check(options);
   check_combinations(*this);
   if (gpualgo_type_name(type) == nullptr) fail(GPUALGO_INVALID_ARGUMENT, "type is {}, which names none", +type);
+  require(type <= GPUALGO_UINT8, "float16 and bfloat16 are only for nearest neighbours; convert the values to float32");
   require((scores == nullptr && !has_custom_scan()) || type == GPUALGO_UINT8,
           "scores, islands and helices apply only to letters, of type uint8");
   if (scores == nullptr) return;

@@ -100,6 +100,19 @@ internal static class KnnTests
         Equal(new[] { 0.75, 0.25, 0.25, 0.75 }, votes.Probabilities);
     }
 
+    public static void HalvesAreStoredAsTheyAre()
+    {
+        using var halves = KnnModel.Fit(new KnnRows(new[] { (Half)1, (Half)2.5 }, 1));
+        using var upper = KnnModel.Fit(new KnnRows(Values.BFloat16([0x3f80, 0x4020]), 1));
+        Equal(true, halves.Info.Type == ElementType.Float16 && upper.Info.Type == ElementType.BFloat16);
+        Equal(new[] { 1, 2.5 }, halves.Search(new KnnRows(new[] { 0.0 }, 1), 2).Distances);
+        Equal(new[] { 1, 2.5 }, upper.Search(new KnnRows(new[] { 0.0 }, 1), 2).Distances);
+        var header = "{'descr': '<f2', 'fortran_order': False, 'shape': (1, 1)}"u8;
+        byte[] file = [0x93, .. "NUMPY"u8, 1, 0, (byte)header.Length, 0, .. header, 0, 0xc1];
+        using var table = KnnTable.Parse(file, new() { KeepType = true });
+        Equal(new[] { -2.5 }, table.GetValues());
+    }
+
     public static void EvaluationsScoreSeveralK()
     {
         using var classifier = KnnModel.Fit(new KnnRows(Line, 1) { Classes = [0, 0, 0, 1, 1, 1] });

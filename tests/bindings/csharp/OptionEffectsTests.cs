@@ -41,7 +41,8 @@ internal static class OptionEffectsTests
         JsonNode row = JsonNode.Parse(template.ToJsonString().Replace("{folder}", folder))!;
         foreach (var (name, text) in row["files"]!.AsObject())
         {
-            File.WriteAllText(Path.Join(folder, name), (string)text!);
+            var encoding = ((string)text!).StartsWith('\u0093') ? System.Text.Encoding.Latin1 : System.Text.Encoding.UTF8;
+            File.WriteAllBytes(Path.Join(folder, name), encoding.GetBytes((string)text!));
         }
         var work = new Work(row, folder);
         foreach (var (option, value) in row["given"]?.AsObject() ?? []) work.Set(option, value!);

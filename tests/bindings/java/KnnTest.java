@@ -149,6 +149,24 @@ class KnnTest {
   }
 
   @Test
+  void halvesAreStoredAsTheyAre() {
+    for (Values values :
+        List.of(Values.float16(new short[] {0x3c00, 0x4100}), Values.bfloat16(new short[] {0x3f80, 0x4020}))) {
+      try (KnnModel model = fit(KnnRows.of(values, 1))) {
+        assertEquals(values.type(), model.info().type());
+        assertArrayEquals(new double[] {1, 2.5}, model.search(KnnRows.of(new double[] {0}), 2).distances());
+      }
+    }
+    String header = "{'descr': '<f2', 'fortran_order': False, 'shape': (2, 1)}";
+    byte[] file =
+        ("\223NUMPY\1\0" + (char) header.length() + "\0" + header + "\1\0\0\301").getBytes(StandardCharsets.ISO_8859_1);
+    try (KnnTable table = KnnTable.parse(Support.CONTEXT, file, new KnnReadOptions().keepType(true))) {
+      assertEquals(ElementType.FLOAT16, table.info().type());
+      assertArrayEquals(new double[] {0x1p-24, -2.5}, table.values());
+    }
+  }
+
+  @Test
   void evaluationsScoreSeveralK() {
     KnnRows line = KnnRows.of(Values.of(new double[] {0, 1, 3, 10, 11, 4.5}), 1);
     try (KnnModel model = fit(line.withClasses(0, 0, 0, 1, 1, 1));

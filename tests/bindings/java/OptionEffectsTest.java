@@ -4,6 +4,7 @@ import com.google.gson.*;
 import gpualgo.*;
 import java.io.IOException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -43,7 +44,9 @@ class OptionEffectsTest {
     Path folder = Files.createTempDirectory(root, "row");
     var row = JsonParser.parseString(template.toString().replace("{folder}", folder.toString())).getAsJsonObject();
     for (var file : row.getAsJsonObject("files").entrySet()) {
-      Files.writeString(folder.resolve(file.getKey()), file.getValue().getAsString());
+      String text = file.getValue().getAsString();
+      Files.writeString(folder.resolve(file.getKey()), text,
+          text.startsWith("\223") ? StandardCharsets.ISO_8859_1 : StandardCharsets.UTF_8);
     }
     var work = new Work(row, folder);
     if (row.has("given")) {

@@ -64,7 +64,7 @@ def test_layouts():
 
 
 def test_an_unknown_library_must_give_dense_gpu_arrays():
-    for array in (np.zeros((3, 2), np.float32).T, np.zeros((3, 2), np.float16)):
+    for array in (np.zeros((3, 2), np.float32).T, np.zeros((3, 2), np.int16)):
         with pytest.raises(TypeError, match="row-major.*float32"):
             knn.Model(Producer(array))
 

@@ -44,6 +44,14 @@ def test_results_come_back_in_the_inputs_library(convert, kind):
         assert np.array_equal(np.asarray(result), wanted.astype(np.asarray(result).dtype))
 
 
+def test_bfloat16_is_stored_as_it_is():
+    on_cpu = jax.device_put(ROWS, jax.devices("cpu")[0])
+    for rows in (torch.tensor(ROWS.T.copy(), dtype=torch.bfloat16, requires_grad=True).T, on_cpu.astype("bfloat16")):
+        model = knn.Model(rows)
+        assert model.info.type == "bfloat16"
+        assert all(map(np.array_equal, model.search(ROWS), knn.Model(ROWS).search(ROWS)))
+
+
 def test_jax_results_are_as_wide_as_the_program_allows():
     small, large = (jax.device_put(np.array([2**30, each], np.int32), jax.devices("cpu")[0]) for each in (1, 2**30))
     assert (mss.best_through(small).dtype, mss.best_through(small.astype("float32")).dtype) == ("int32", "float32")

@@ -43,7 +43,7 @@ def test_search_in_any_layout(arrange):
 
 
 def test_types_are_widened_without_loss():
-    types = [knn.Model(np.eye(2, dtype=each)).info.type for each in ("f2", "u2", "f4", "i4", "f8")]
+    types = [knn.Model(np.eye(2, dtype=each)).info.type for each in ("i2", "u2", "f4", "i4", "f8")]
     assert types == ["float32"] * 3 + ["float64"] * 2
     mixed = pd.DataFrame({"a": [True, False], "b": pd.array([3, 7], "Int64"), "c": [0.5, 0.5]})
     for frame, distance in ((mixed, 5), (mixed[["a", "c"]], 1)):
@@ -211,3 +211,14 @@ def test_bytes_in_memory_and_in_a_file(dtype, extension, tmp_path):
     path.write_bytes(np.array(rows.shape, "<u4").tobytes() + rows.tobytes())
     assert np.array_equal(knn.Table.load(path).values, rows)
     assert np.array_equal(knn.search_file(path, rows[:7], k=4).rows, wanted)
+
+
+def test_float16_is_stored_as_it_is(tmp_path):
+    rows = np.random.default_rng(1).normal(size=(500, 9)).astype(np.float16)
+    np.save(tmp_path / "rows.npy", np.asfortranarray(rows))
+    table = knn.Table.load(tmp_path / "rows.npy", keep_type=True)
+    assert table.values.tobytes() == rows.tobytes()
+    wanted = knn.Model(rows.astype(float)).search(rows[:7].astype(float))
+    for model in (knn.Model(rows), knn.Model(table)):
+        assert model.info.type == "float16"
+        assert all(map(np.array_equal, model.search(rows[:7]), wanted))

@@ -73,7 +73,7 @@ def observe_mss(folder, options, row):
 def test_effect(row, outcome, tmp_path):
     row = json.loads(json.dumps(row).replace("{folder}", str(tmp_path)))
     for name, contents in row["files"].items():
-        (tmp_path / name).write_bytes(contents.encode())
+        (tmp_path / name).write_bytes(contents.encode("latin-1" if contents.startswith("\x93") else "utf-8"))
     options = {**row.get("given", {}), **({row["option"]: row["value"]} if outcome == "with" else {})}
     observe = {"ps": observe_ps, "knn": observe_knn, "mss": observe_mss}[row["option"].split("_")[0]]
     expected = row[outcome]

@@ -127,6 +127,16 @@ class KnnIndexTest(CommandTest):
                         self.text("knn", "neighbors", self.write(name, data), "--query", queries, "-o", out, *limits)
                         self.assertEqual(out.read_bytes(), wanted)
 
+    def test_an_array_of_float16_is_saved_as_it_is(self):
+        header = b"{'descr': '<f2', 'fortran_order': False, 'shape': (1000, 1)}"
+        rows = struct.pack("<1000e", *(i / 2 for i in range(1000)))
+        array = self.write("rows.npy", b"\x93NUMPY\1\0" + struct.pack("<H", len(header)) + header + rows)
+        self.text("knn", "fit", array, "--no-label", "-o", self.folder / "index")
+        self.assertIn(rows, (self.folder / "index").read_bytes())
+        self.assertEqual(
+            self.answer("knn", "neighbors", self.folder / "index", "--k", 1)["neighbors"][9]["distances"], [0.5]
+        )
+
     def test_a_search_in_shards_refuses_what_a_whole_search_does(self):
         whole = vectors("bvecs", [[1] * 16] * 6000)
         options = ["--query", self.write("q.bvecs", whole[:20]), "--memory-limit", len(whole) // 2]

@@ -3,7 +3,7 @@ package gpualgo;
 import java.util.function.Function;
 
 /**
- * Rows of float, double or byte features, with or without a label for each. A {@link KnnTable} has them from a file.
+ * Rows of floating-point or byte features, with or without a label for each. A {@link KnnTable} has them from a file.
  */
 public final class KnnRows {
   /** As queries or test rows: the model's own rows, each searched among the others. */

@@ -51,6 +51,9 @@ public final class KnnTable extends NativeObject {
       if (rows.getType() == Native.GPUALGO_FLOAT32) {
         float[] floats = rows.getValues().floats(count);
         Arrays.setAll(wide, i -> floats[i]);
+      } else if (rows.getType() == Native.GPUALGO_FLOAT16) {
+        short[] halves = rows.getValues().shorts(count);
+        Arrays.setAll(wide, i -> fromFloat16(halves[i]));
       } else {
         byte[] bytes = rows.getValues().bytes(count);
         int mask = rows.getType() == Native.GPUALGO_UINT8 ? 0xff : -1;
@@ -58,6 +61,13 @@ public final class KnnTable extends NativeObject {
       }
       return wide;
     }
+  }
+
+  // Float.float16ToFloat() needs Java 20. A table of float16 holds only finite values.
+  private static double fromFloat16(short bits) {
+    int exponent = bits >> 10 & 31;
+    double size = Math.scalb((double) (bits & 1023) + (exponent > 0 ? 1024 : 0), Math.max(exponent, 1) - 25);
+    return bits < 0 ? -size : size;
   }
 
   /** Each row's position in {@link #classNames()}; empty if the labels are not classes. */

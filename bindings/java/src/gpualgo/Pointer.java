@@ -28,6 +28,8 @@ record Pointer(long address) {
 
   byte[] bytes(long count) { return fill(new byte[length(count)], ElementType.INT8, count); }
 
+  short[] shorts(long count) { return fill(new short[length(count)], ElementType.INT16, count); }
+
   int[] ints(long count) { return fill(new int[length(count)], ElementType.INT32, count); }
 
   long[] longs(long count) { return fill(new long[length(count)], ElementType.INT64, count); }

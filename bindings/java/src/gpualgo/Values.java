@@ -41,6 +41,12 @@ public final class Values {
 
   public static Values of(double[] numbers) { return array(numbers, ElementType.FLOAT64, numbers.length); }
 
+  /** Half-precision numbers for {@link KnnRows}, each given by its bits. */
+  public static Values float16(short[] bits) { return array(bits, ElementType.FLOAT16, bits.length); }
+
+  /** Numbers for {@link KnnRows}, each given by the upper 16 bits of its float. */
+  public static Values bfloat16(short[] bits) { return array(bits, ElementType.BFLOAT16, bits.length); }
+
   /** Letters, such as those of DNA, for scoring with {@link MssScores}. */
   public static Values letters(byte[] letters) { return array(letters, ElementType.UINT8, letters.length); }
 

@@ -11,8 +11,10 @@ from gpualgo._context import current_context
 from gpualgo._errors import InvalidArgumentError
 
 _TYPES: _arrays.Types = {
-    **dict.fromkeys(("bool", "int16", "uint16", "float16", "bfloat16", "float32"), "float32"),
+    **dict.fromkeys(("bool", "int16", "uint16", "float32"), "float32"),
     **dict.fromkeys(("int32", "uint32", "int64", "uint64", "float64"), "float64"),
+    "float16": "float16",
+    "bfloat16": "bfloat16",
     "int8": "int8",
     "uint8": "uint8",
 }

@@ -14,6 +14,8 @@
 // After foreach_target.h, which includes this file once for each target.
 #include <hwy/highway.h>
 
+#include "knn/backends/cpu/load_values-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace gpualgo::knn::HWY_NAMESPACE {
 namespace {
@@ -124,16 +126,6 @@ void compare_tile(const Tile& tile, const double* queries, const double* query_l
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
 using FourTag = hn::CappedTag<double, 4>;
 
-HWY_INLINE hn::Vec<FourTag> load_four(const double* values) { return hn::LoadU(FourTag(), values); }
-HWY_INLINE hn::Vec<FourTag> load_four(const float* values) {
-  return hn::PromoteTo(FourTag(), hn::LoadU(hn::Rebind<float, FourTag>(), values));
-}
-template <class Byte>
-HWY_INLINE hn::Vec<FourTag> load_four(const Byte* values) {
-  const hn::Rebind<int32_t, FourTag> words;
-  return hn::PromoteTo(FourTag(), hn::PromoteTo(words, hn::LoadU(hn::Rebind<Byte, FourTag>(), values)));
-}
-
 // Transposes a whole tile in squares of 4 by 4, and returns the number of columns that the squares cover.
 template <class Real>
 int64_t transpose_squares(const Real* rows, int64_t width, double* columns) {
@@ -142,10 +134,10 @@ int64_t transpose_squares(const Real* rows, int64_t width, double* columns) {
     for (int64_t j = 0; j + 4 <= width; j += 4) {
       // The processor does not foresee reads from four rows in turn, so the next tile is fetched ahead, in order.
       for (size_t at = 0; at < 16; at += 64 / sizeof(Real)) __builtin_prefetch(rows + kTileRows * width + 4 * j + at);
-      const auto a = load_four(rows + j);
-      const auto b = load_four(rows + width + j);
-      const auto c = load_four(rows + 2 * width + j);
-      const auto d = load_four(rows + 3 * width + j);
+      const auto a = load_values(tag, rows + j);
+      const auto b = load_values(tag, rows + width + j);
+      const auto c = load_values(tag, rows + 2 * width + j);
+      const auto d = load_values(tag, rows + 3 * width + j);
       const auto even_ab = hn::InterleaveLower(tag, a, b);
       const auto even_cd = hn::InterleaveLower(tag, c, d);
       const auto odd_ab = hn::InterleaveUpper(tag, a, b);

@@ -13,6 +13,8 @@
 // After foreach_target.h, which includes this file once for each target.
 #include <hwy/highway.h>
 
+#include "knn/backends/cpu/load_values-inl.hpp"
+
 HWY_BEFORE_NAMESPACE();
 namespace gpualgo::knn::HWY_NAMESPACE {
 namespace {
@@ -33,15 +35,6 @@ struct Group {
 };
 
 #if HWY_TARGET == HWY_AVX3 || HWY_TARGET == HWY_AVX2
-HWY_INLINE Vector load_values(const double* values) { return hn::LoadU(Tag(), values); }
-HWY_INLINE Vector load_values(const float* values) {
-  return hn::PromoteTo(Tag(), hn::LoadU(hn::Rebind<float, Tag>(), values));
-}
-template <class Byte>
-HWY_INLINE Vector load_values(const Byte* values) {
-  return hn::PromoteTo(Tag(), hn::PromoteTo(hn::Rebind<int32_t, Tag>(), hn::LoadU(hn::Rebind<Byte, Tag>(), values)));
-}
-
 // The even or the odd 128-bit blocks of `a`, and then those of `b`.
 template <bool Odd>
 HWY_INLINE Vector alternate_blocks(Vector a, Vector b) {
@@ -95,7 +88,7 @@ HWY_INLINE int64_t sum_vectors(const Group<Real>& group, int64_t width, const do
     std::array<Vector, kLanes> row_terms;
 #pragma GCC unroll 8
     for (int i = 0; i < kLanes; ++i) {
-      const Vector row = load_values(group.rows[i] + j);
+      const Vector row = load_values(Tag(), group.rows[i] + j);
       terms[i] =
           terms_of<Metric, AnyNominal>(hn::LoadU(Tag(), group.queries[i] + j), row, AnyNominal ? nominal + j : nullptr);
       row_terms[i] = hn::Mul(row, row);
@@ -182,8 +175,8 @@ void refine_vectors(const Refining& refining, std::span<const CandidatePair> pai
       constexpr knn_metric_t kMetric = decltype(metric)::value;
       if constexpr (kMetric != KNN_METRIC_CHEBYSHEV) {
         if (refining.nominal == nullptr) return refine_with<kMetric, false>(refining, values, pairs, keys);
-        // Nominal columns come only from text, which is never stored as bytes.
-        if constexpr (!uses_products(kMetric) && sizeof(Real) > 1)
+        // Nominal columns come only from text, which is always stored in 32 or 64 bits.
+        if constexpr (!uses_products(kMetric) && sizeof(Real) > 2)
           refine_with<kMetric, true>(refining, values, pairs, keys);
       }
     });

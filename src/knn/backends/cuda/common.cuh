@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/hardware/cuda/launch.cuh"
+#include "core/memory/half.hpp"
 #include "knn/backends/cuda/kernels.hpp"
 
 namespace gpualgo::knn {
@@ -13,6 +14,8 @@ __device__ inline double value_at(const void* values, gpualgo_type_t type, int64
   if (type == GPUALGO_FLOAT32) return static_cast<const float*>(values)[index];
   if (type == GPUALGO_FLOAT64) return static_cast<const double*>(values)[index];
   if (type == GPUALGO_UINT8) return static_cast<const uint8_t*>(values)[index];
+  if (type == GPUALGO_FLOAT16) return static_cast<const Float16*>(values)[index];
+  if (type == GPUALGO_BFLOAT16) return static_cast<const BFloat16*>(values)[index];
   return static_cast<const int8_t*>(values)[index];
 }
 
@@ -23,10 +26,10 @@ __device__ double key_of(const DeviceRows& rows, const double* query, int64_t ro
     return exact_key<Metric>(query, static_cast<const double*>(rows.values) + row * width, width, rows.nominal);
   }
   if (rows.type != GPUALGO_FLOAT32) {
-    Distance<Metric> of_bytes;  // Rows of bytes come from arrays, which have no nominal columns.
+    Distance<Metric> narrow;  // Rows of 8 or 16 bits come from arrays, which have no nominal columns.
 #pragma unroll 1
-    for (int64_t j = 0; j < width; ++j) of_bytes.add(query[j], value_at(rows.values, rows.type, row * width + j));
-    return of_bytes.key();
+    for (int64_t j = 0; j < width; ++j) narrow.add(query[j], value_at(rows.values, rows.type, row * width + j));
+    return narrow.key();
   }
   const float* const values = static_cast<const float*>(rows.values) + row * width;
   if (rows.nominal != nullptr || width % 4 != 0) return exact_key<Metric>(query, values, width, rows.nominal);
