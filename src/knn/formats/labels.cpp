@@ -116,10 +116,14 @@ void LabelBuilder::number_classes(Table& table) const {
 
   std::vector<std::string>& classes = table.schema.class_names = model_classes_.names();
   std::map<double, int32_t> class_of_value;
+  Dictionary matched(classes, Variants::merged);
   std::vector<int32_t> renumbered(names.size());
   for (const int32_t i : order) {
     const auto fresh = static_cast<int32_t>(classes.size());
     std::optional<int32_t> number = model_classes_.find(names[i]);
+    // Two spellings of a class that the model lacks are one class, as they would be if they came one after the other.
+    if (!number && options_.training != nullptr && !numeric && !declared)
+      number = matched.add(job_, names[i], {source_.file});
     if (!number && numeric && !declared && number_named(names[i]))
       number = class_of_value.emplace(*values[i], fresh).first->second;
     renumbered[i] = number.value_or(fresh);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "core/table/cell.hpp"
 #include "knn/model/table.hpp"
@@ -14,13 +15,22 @@ std::optional<int> loose_truth_value(std::string_view name) {
   return is_among(name, " false no n f 0 0.0 ") ? std::optional(0) : std::nullopt;
 }
 
+bool is_one_letter(std::string_view name) { return name.size() == 1 && is_letter(name[0]); }
+
+bool has_letter_in_both_cases(const std::vector<std::string>& names) {
+  std::set<std::string> letters;
+  return std::ranges::any_of(
+      names, [&](std::string_view name) { return is_one_letter(name) && !letters.insert(lower_case(name)).second; });
+}
+
 }  // namespace
 
 Dictionary::Dictionary(const std::vector<std::string>& names, Variants variants)
     : variants_(variants),
-      holds_truth_values_(variants == Variants::merged && std::ranges::all_of(names, [](std::string_view name) {
-                            return loose_truth_value(name).has_value();
-                          })) {
+      holds_truth_values_(
+          variants == Variants::merged &&
+          std::ranges::all_of(names, [](std::string_view name) { return loose_truth_value(name).has_value(); })),
+      merges_letters_(variants == Variants::merged && !has_letter_in_both_cases(names)) {
   for (const std::string& name : names) remember(name, variant_key(name), 0);
 }
 
@@ -31,7 +41,7 @@ std::string Dictionary::variant_key(std::string_view name) const {
     return std::to_string(*truth);
   if (name.size() > 2 && name.front() == '\'' && name.back() == '\'')
     name = name.substr(1, name.size() - 2);
-  else if (name.size() == 1 && is_letter(name[0]))
+  else if (is_one_letter(name) && !merges_letters_)
     return "";
   if (const std::optional<double> number = variants_ == Variants::merged ? number_named(name) : std::nullopt)
     return formatted("{}", *number);

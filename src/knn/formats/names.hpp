@@ -13,7 +13,8 @@
 namespace gpualgo::knn {
 
 // Variants are two spellings of what is probably one name: "basil" and "Basil", "yes" and "yes.", "True" and "1".
-// Single letters are never variants of each other. This says how a dictionary treats variants.
+// Single letters are variants only when merging, and only if the known names have no letter in both cases. This says
+// how a dictionary treats variants.
 enum class Variants {
   distinct,  // They are different names.
   refused,   // They are different names, and refuse_variants() fails.
@@ -50,6 +51,7 @@ class Dictionary {
 
   Variants variants_ = Variants::distinct;
   bool holds_truth_values_ = false;
+  bool merges_letters_ = false;
   int64_t added_bytes_ = 0;
   std::vector<std::string> names_;
   std::vector<int64_t> lines_;
