@@ -1,4 +1,7 @@
 // gpualgo knn neighbors.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <filesystem>
@@ -37,11 +40,24 @@ void check_usage(const Settings& settings) {
   if (settings.output) require_list_format(*settings.output, settings.radius.has_value());
 }
 
-// A pipe cannot be looked into without taking its bytes, and a compressed model is known only by its name.
+// Copies the next bytes of standard input, and leaves them there for the library to read.
+void peek_standard_input(std::string& bytes) {
+  if (pread(STDIN_FILENO, bytes.data(), bytes.size(), lseek(STDIN_FILENO, 0, SEEK_CUR)) >= 0) return;
+  std::array<int, 2> copy{};
+  if (pipe(copy.data()) != 0) return;
+  if (tee(STDIN_FILENO, copy[1], bytes.size(), 0) > 0 && read(copy[0], bytes.data(), bytes.size()) < 0) bytes.clear();
+  for (const int end : copy) close(end);
+}
+
+// A compressed model is known only by its name.
 bool is_saved_model(const std::string& path) {
   std::error_code unknown;
   std::string signature(8, '\0');
-  if (path != "-" && std::filesystem::is_regular_file(path, unknown)) std::ifstream(path).read(signature.data(), 8);
+  if (path == "-") {
+    peek_standard_input(signature);
+  } else if (std::filesystem::is_regular_file(path, unknown)) {
+    std::ifstream(path).read(signature.data(), 8);
+  }
   return signature == "GPUALKNN" || path.ends_with(".knn.gz");
 }
 
@@ -87,6 +103,7 @@ class NeighborSearch {
 
   void search_model() {
     const std::vector<Condition> conditions = read_conditions(settings_);
+    context_.require_readable_by_all(settings_.data);
     is_saved_model(settings_.data) ? load() : fit(conditions);
     if (settings_.queries) read_queries(KNN_LABELS_SKIPPED_IF_ANY);
     for (const Condition& condition : conditions) {

@@ -176,7 +176,25 @@ int64_t TextColumns::find(std::string_view name) const {
 
 std::vector<bool> TextColumns::find_all(const char* names) const {
   std::vector<bool> named(list.size());
-  for (const std::string_view name : split_list(names != nullptr ? names : "")) named[find(name)] = true;
+  const std::vector<std::string_view> items = split_list(names != nullptr ? names : "");
+  const auto is_title = [&](std::string_view name) {
+    return std::ranges::any_of(list, [&](const Column& column) { return equal_ignoring_case(column.title, name); });
+  };
+  const auto has_comma = [](const Column& column) { return holds(column.title, ','); };
+  const bool is_plain = items.size() < 2 || std::ranges::none_of(list, has_comma) ||
+                        std::ranges::all_of(
+                            items,
+                            [&](std::string_view item) {
+                              const int64_t number = parse_integer(item).value_or(0);
+                              return (number >= 1 && number <= size()) || is_title(item);
+                            });
+  // A title may hold commas itself. If some item names no column, the longest runs of items that are titles count.
+  for (size_t first = 0, last = 0; first < items.size(); first = last + 1) {
+    const auto joined = [&] { return std::string_view(items[first].data(), items[last].data() + items[last].size()); };
+    last = is_plain ? first : items.size() - 1;
+    while (last > first && !is_title(joined())) --last;
+    named[find(joined())] = true;
+  }
   return named;
 }
 

@@ -30,6 +30,37 @@ class KnnIndexTest(CommandTest):
         got = self.answer(*words, "--where", "shop=north")["neighbors"]
         self.assertEqual(got[:3], [{"query": "fig", "rows": [3], "names": ["rye"], "distances": [1]}, None, None])
 
+    def test_a_title_may_hold_commas(self):
+        shops = self.write("shops.csv", SHOPS.replace("shop", '"shop, by x,y"'))
+        words = ["knn", "neighbors", shops, "--id", "sku", "--k", 1, "--where", "shop, by x,y=south"]
+        self.assertEqual(self.text(*words, "--where", "sku=yam", "--query", shops).count("\tyam\t"), 4)
+        got = self.answer("knn", "neighbors", shops, "--k", 1, "--skip", "sku,Shop, by x,y,x")
+        self.assertEqual(got["feature_names"], ["y"])
+
+    def test_a_model_comes_on_standard_input(self):
+        model = self.folder / "index"
+        self.text("knn", "fit", self.write("shops.csv", SHOPS), "--skip", "sku", "--label", "shop", "-o", model)
+        wanted = self.text("knn", "neighbors", model, "--k", 2)
+        self.assertEqual(self.text("knn", "neighbors", "-", "--k", 2, stdin=model.read_bytes()), wanted)
+        self.assertEqual(
+            self.text("knn", "neighbors", "-", "--k", 2, "--skip", "sku,shop", stdin=SHOPS.encode()), wanted
+        )
+
+    def test_added_classes_are_matched_in_any_letter_case(self):
+        model = self.folder / "model"
+        for fitted, added, wanted in (
+            ("a b", "A B c", "a b c"),
+            ("fig yam", "FIG Oat oat", "fig yam Oat"),
+            ("A a b", "a B", "A a b B"),
+        ):
+            first, more = (
+                self.write(name, "x,label\n" + "".join(f"{i}.5,{kind}\n" for i, kind in enumerate(kinds.split())))
+                for name, kinds in (("first.csv", fitted), ("more.csv", added))
+            )
+            self.text("knn", "fit", first, "-o", model)
+            self.answer("knn", "add", model, more)
+            self.assertEqual(self.answer("knn", "predict", model, more, "--k", 1)["classes"], wanted.split())
+
     def test_a_saved_index_is_changed(self):
         model, query = self.folder / "index", self.write("query.csv", "y,x\n8.5,6\n")
         self.text(
