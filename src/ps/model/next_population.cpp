@@ -30,13 +30,15 @@ class PlanePairs {
 
 }  // namespace
 
-NextPopulation::NextPopulation(const Part& staying, const Part& copies, size_t columns)
-    : bits_{staying.members, staying.plus, staying.minus, copies.members, copies.plus, copies.minus} {
+NextPopulation::NextPopulation(const Part& staying, const Part& copies, size_t columns) {
+  bits_.reserve(kMasks + 2 * columns);
+  bits_ = {staying.members, staying.plus, staying.minus, copies.members, copies.plus, copies.minus};
   columns_.reserve(columns);
   if (divides()) copy_counts_.reserve(columns);
 }
 
 std::vector<Count> NextPopulation::compute(Circuit& circuit, std::vector<CountQuery> queries) {
+  queries.reserve(queries.size() + kMasks);
   for (int mask = 0; mask < kMasks; ++mask)
     queries.push_back({bits_[mask], bits_[mask < kDividing ? kStaying : kDividing]});
   GateResults results = circuit.materialize(bits_, queries);
@@ -73,16 +75,14 @@ PopulationPtr NextPopulation::finish(const Job& job) {
   if (size == kMostCount) fail_too_many_membranes();
 
   auto next = std::make_shared<Population>();
-  next->digits.reserve(bits_.size());
   if (counts_[kStaying] == planes_->size() && counts_[kDividing] == 0) {
     next->planes = planes_;
     next->plus = bits_[kPlus];
     next->minus = bits_[kMinus];
-    for (Column& column : columns_) {
-      Number& count = column.count;
-      if (!count.is_uniform()) count = append_number(next->digits, std::span(bits_).subspan(count.value, count.digits));
-    }
+    for (Column& column : columns_) column.count = trimmed(bits_, column.count);
+    next->digits = std::move(bits_);
   } else {
+    next->digits.reserve(bits_.size());
     regroup(job, *next);
   }
   std::erase_if(columns_, [](const Column& column) { return column.count.is_zero(); });

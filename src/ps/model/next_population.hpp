@@ -43,7 +43,7 @@ class NextPopulation {
   bool divides() const { return bits_[kDividing] != kFalse; }
   Number list(const Numbers& numbers, Number number) {
     if (number.is_uniform()) return number;
-    for (int place = 0; place < number.digits; ++place) bits_.push_back(numbers.digit(number, place));
+    for (const Bit digit : numbers.digits(number)) bits_.push_back(digit);
     return {std::ssize(bits_) - number.digits, number.digits};
   }
   void regroup(const Job& job, Population& next);

@@ -14,7 +14,8 @@ constexpr size_t kMostNodes = size_t{1} << 30;
 Circuit::Circuit(const Job& job, PlanesPtr planes)
     : job_(job), planes_(std::move(planes)), first_planes_(planes_->count()) {
   nodes_.reserve(2 * static_cast<size_t>(first_planes_) + 16);
-  for (int32_t plane = 0; plane <= first_planes_; ++plane) nodes_.push_back({{}, plane});
+  nodes_.resize(first_planes_ + size_t{1});
+  for (int32_t plane = 0; Node& node : nodes_) node.plane = plane++;
 }
 
 void Circuit::rehash() {
@@ -58,34 +59,45 @@ Bit Circuit::window(Bit among, Count begin, Count end) {
   return bit_at(std::ssize(nodes_) - 1);
 }
 
+// Lists the node's gate after those of its operands that have no index in the program yet.
+void Circuit::list_gates(uint32_t node, Bit* compiled, std::vector<uint32_t>& waiting, GateProgram& program) const {
+  for (;;) {
+    Gate gate = nodes_[node].gate;
+    if (!is_random(gate)) {
+      const auto is_missing = [=](Bit bit) { return compiled[index_of(bit)] == kNoBit; };
+      if (is_missing(gate.condition) || is_missing(gate.then) || is_missing(gate.otherwise)) {
+        waiting.push_back(node);
+        node = index_of(is_missing(gate.condition) ? gate.condition
+                        : is_missing(gate.then)    ? gate.then
+                                                   : gate.otherwise);
+        continue;
+      }
+      gate = look_up(compiled, gate);
+    }
+    program.gates.push_back(gate);
+    compiled[node] = bit_at(program.planes + std::ssize(program.gates));
+    if (waiting.empty()) return;
+    node = waiting.back();
+    waiting.pop_back();
+  }
+}
+
 // Lists only the gates that the results need, each right after its operands, so that few values are alive at once.
 GateProgram Circuit::compile(std::span<const Bit> kept, std::span<const CountQuery> queries) const {
   GateProgram program{.planes = planes_->count()};
-  std::vector<Bit> compiled(nodes_.size(), kNoBit);
-  compiled[0] = kFalse;
+  program.gates.reserve(nodes_.size() - first_planes_);
+  std::vector<Bit> compiled(nodes_.size());
+  for (size_t node = 1; node < nodes_.size(); ++node) {
+    compiled[node] = nodes_[node].plane != 0 ? bit_at(nodes_[node].plane) : kNoBit;
+  }
   std::vector<uint32_t> waiting;
-  const auto is_ready = [&](Bit bit) {
-    const uint32_t node = index_of(bit);
-    if (nodes_[node].plane != 0) compiled[node] = bit_at(nodes_[node].plane);
-    if (compiled[node] == kNoBit) waiting.push_back(node);
-    return compiled[node] != kNoBit;
+  const auto emit = [&, values = compiled.data()](Bit root) {
+    if (values[index_of(root)] == kNoBit) list_gates(index_of(root), values, waiting, program);
+    return look_up(values, root);
   };
-  const auto emit = [&](Bit root) {
-    for (is_ready(root); !waiting.empty();) {
-      const uint32_t node = waiting.back();
-      Gate gate = nodes_[node].gate;
-      if (!is_random(gate)) {
-        if (!is_ready(gate.condition) || !is_ready(gate.then) || !is_ready(gate.otherwise)) continue;
-        gate = look_up(compiled.data(), gate);
-      }
-      program.gates.push_back(gate);
-      compiled[node] = bit_at(program.planes + std::ssize(program.gates));
-      waiting.pop_back();
-    }
-    return look_up(compiled.data(), root);
-  };
-  program.kept.reserve(kept.size());
-  for (const Bit bit : kept) program.kept.push_back(emit(bit));
+  program.kept.resize(kept.size());
+  std::ranges::transform(kept, program.kept.begin(), emit);
+  program.counted.reserve(queries.size());
   for (const CountQuery& query : queries) program.counted.push_back({emit(query.bit), emit(query.within)});
   return program;
 }
@@ -97,6 +109,7 @@ GateResults Circuit::run(std::span<const Bit> kept, std::span<const CountQuery> 
     return fold(both);
   };
   std::vector<CountQuery> open;
+  open.reserve(queries.size());
   for (const CountQuery& query : queries) {
     if (!is_constant(settled(query))) open.push_back(query);
   }
@@ -123,19 +136,21 @@ bool Circuit::reuses_planes(std::span<const Bit> distinct) const {
 GateResults Circuit::materialize(std::span<Bit> bits, std::span<const CountQuery> queries) {
   std::vector<Bit> renamed(nodes_.size(), kNoBit);
   renamed[0] = kFalse;
-  std::vector<Bit> kept;
+  std::vector<Bit> kept(bits.size());
+  int64_t distinct = 0;
   for (const Bit bit : bits) {
     if (renamed[index_of(bit)] != kNoBit) continue;
-    kept.push_back(bit_at(index_of(bit)));
-    renamed[index_of(bit)] = bit_at(std::ssize(kept));
+    kept[distinct++] = bit_at(index_of(bit));
+    renamed[index_of(bit)] = bit_at(distinct);
   }
+  kept.resize(distinct);
   if (reuses_planes(kept)) return {.planes = planes_, .counts = count(queries)};
   if (kept.empty()) return {.planes = planes_->regroup(job_, {}), .counts = count(queries)};
 
   GateResults results = run(kept, queries);
   for (size_t i = 0; i < kept.size(); ++i) {
-    if ((results.value_sets[i] & kSomeSet) == 0) renamed[index_of(kept[i])] = kFalse;
-    if (results.value_sets[i] == kSomeSet) renamed[index_of(kept[i])] = kTrue;
+    const ValueSet values = results.value_sets[i];
+    if (values != (kSomeSet | kSomeClear)) renamed[index_of(kept[i])] = values == kSomeSet ? kTrue : kFalse;
   }
   for (Bit& bit : bits) bit = look_up(renamed.data(), bit);
   return results;

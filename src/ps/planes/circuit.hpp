@@ -46,6 +46,7 @@ class Circuit {
   Bit add_gate(Gate gate);
   void rehash();
   GateResults run(std::span<const Bit> kept, std::span<const CountQuery> queries);
+  void list_gates(uint32_t node, Bit* compiled, std::vector<uint32_t>& waiting, GateProgram& program) const;
   GateProgram compile(std::span<const Bit> kept, std::span<const CountQuery> queries) const;
   bool reuses_planes(std::span<const Bit> distinct) const;
 

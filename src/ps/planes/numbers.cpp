@@ -12,14 +12,10 @@ using Digits = std::array<Bit, kCountDigits + 1>;
 }  // namespace
 
 Number append_number(std::vector<Bit>& list, std::span<const Bit> digits) {
-  while (!digits.empty() && digits.back() == kFalse) digits = digits.first(digits.size() - 1);
-  Number number;
-  if (digits.size() <= kUniformDigits && std::ranges::all_of(digits, is_constant)) {
-    for (size_t place = 0; place < digits.size(); ++place) number.value |= int64_t{digits[place]} << place;
-    return number;
-  }
-  number = {std::ssize(list), static_cast<int32_t>(digits.size())};
-  for (const Bit digit : digits) list.push_back(digit);
+  Number number = trimmed(digits, {0, std::ssize(digits)});
+  if (number.is_uniform()) return number;
+  number.value = std::ssize(list);
+  for (const Bit digit : digits.first(number.digits)) list.push_back(digit);
   return number;
 }
 
@@ -133,12 +129,11 @@ bool Numbers::are_same(Number a, Number b) const {
 Number Numbers::select(Bit condition, Number then, Number otherwise) {
   if (then == otherwise || condition == kTrue) return then;
   if (condition == kFalse) return otherwise;
-  const int width = std::max(then.width(), otherwise.width());
-  Digits digits;
-  for (int place = 0; place < width; ++place) {
-    digits[place] = circuit_.select(condition, digit(then, place), digit(otherwise, place));
+  const Number chosen{std::ssize(list_), std::max(then.width(), otherwise.width())};
+  for (int place = 0; place < chosen.digits; ++place) {
+    list_.push_back(circuit_.select(condition, digit(then, place), digit(otherwise, place)));
   }
-  return from_digits(std::span(digits).first(width));
+  return trimmed(list_, chosen);
 }
 
 Number Numbers::share(Number copies, std::span<const Bit> drawn) {

@@ -5,6 +5,7 @@
 // uniform: it lists its digits, which are constants.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <span>
@@ -32,6 +33,20 @@ struct Number {
   bool operator==(const Number&) const = default;
 };
 
+// The same number without leading zeros, and uniform if it can be. Its digits stay where they are in `list`.
+inline Number trimmed(std::span<const Bit> list, Number number) {
+  if (number.is_uniform()) return number;
+  std::span<const Bit> digits = list.subspan(number.value, number.digits);
+  if (!is_constant(digits.back())) return number;
+  while (!digits.empty() && digits.back() == kFalse) digits = digits.first(digits.size() - 1);
+  if (digits.size() > kUniformDigits || !std::ranges::all_of(digits, is_constant)) {
+    return {number.value, std::ssize(digits)};
+  }
+  Number uniform;
+  for (size_t place = 0; place < digits.size(); ++place) uniform.value |= int64_t{digits[place]} << place;
+  return uniform;
+}
+
 // The Number with these digits, lowest first. Unless it is uniform, this appends them to `list` without leading zeros.
 Number append_number(std::vector<Bit>& list, std::span<const Bit> digits);
 // The Number that is `count` in every member.
@@ -40,9 +55,14 @@ Number append_constant(std::vector<Bit>& list, Count count);
 // Arithmetic on Numbers, as gates of a circuit. Members whose result passes 2^127 - 1 are added to `overflow`.
 class Numbers {
  public:
-  Numbers(Circuit& circuit, std::vector<Bit> list) : circuit_(circuit), list_(std::move(list)) {}
+  Numbers(Circuit& circuit, std::span<const Bit> list) : circuit_(circuit) {
+    list_.reserve(2 * list.size() + 32);
+    list_.assign(list.begin(), list.end());
+  }
 
   Bit digit(Number number, int place) const { return number.digit(list_, place); }
+  // For a number that is not uniform. Valid until the next number is made.
+  std::span<const Bit> digits(Number number) const { return std::span(list_).subspan(number.value, number.digits); }
   Number from_digits(std::span<const Bit> digits) { return append_number(list_, digits); }
   Number from_count(Count count) { return append_constant(list_, count); }
   Number from_bit(Bit bit) { return from_digits(std::span(&bit, 1)); }

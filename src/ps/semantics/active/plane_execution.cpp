@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "ps/model/next_population.hpp"
 #include "ps/semantics/active/charges.hpp"
@@ -31,6 +32,8 @@ class PlaneExecution {
         purposes_(selection.conflict_queries().size(), QueryPurpose{Use::conflict}),
         queries_(selection.conflict_queries()) {
     entries_.reserve(population_.columns.size() + 8);
+    purposes_.reserve(purposes_.size() + 8);
+    queries_.reserve(queries_.size() + 16);
   }
 
   PlaneOutcome run() {
@@ -40,8 +43,9 @@ class PlaneExecution {
       charges_ = {circuit_.select(members, charges.plus, charges_.plus),
                   circuit_.select(members, charges.minus, charges_.minus)};
     }
-    for (Entry& entry : entries_) {
-      for (size_t group = 1; group < groups_.size(); ++group) {
+    for (size_t group = 1; group < groups_.size(); ++group) {
+      for (Entry& entry : entries_) {
+        if (entry.counts[group] == entry.counts[0]) continue;
         entry.counts[0] = numbers_.select(groups_[group].members, entry.counts[group], entry.counts[0]);
       }
     }
@@ -51,7 +55,9 @@ class PlaneExecution {
     if (dissolving_ != kFalse) {
       for (const Entry& entry : entries_) ask(Use::release, entry.object, entry.counts[0], dissolving_);
     }
-    for (Entry& entry : entries_) entry.counts[kCopy] = entry.counts[0];
+    if (!divisions_.empty()) {
+      for (Entry& entry : entries_) entry.counts[kCopy] = entry.counts[0];
+    }
     for (const Pick& division : divisions_) give_daughters(division);
     return compute();
   }
@@ -60,6 +66,10 @@ class PlaneExecution {
   // Until the merge, `counts` has one Number for each charge group. Afterwards it has the member's count, and at kCopy
   // that of its second daughter.
   struct Entry {
+    // A constructor makes the vector build an entry in place. A copy from the stack would wait for the stores before
+    // it.
+    explicit Entry(ObjectId id) : object(id) {}
+
     ObjectId object;
     std::array<Number, kCharges> counts;
   };
@@ -82,19 +92,22 @@ class PlaneExecution {
     for (int place = 0; place < number.digits; ++place) add_query(numbers_.digit(number, place), Count{1} << place);
   }
 
-  Number& total_of(size_t slot, ObjectId object) {
-    int32_t& column = setting_.column_of[object];
-    if (static_cast<size_t>(column) >= entries_.size() || entries_[column].object != object) {
-      entries_.emplace_back().object = object;
-      column = static_cast<int32_t>(entries_.size() - 1);
-    }
-    return entries_[column].counts[slot];
+  [[gnu::always_inline]] Number& total_of(size_t slot, ObjectId object) {
+    int32_t& column = column_of_[object];
+    if (column < entry_count_ && entries_[column].object == object) return entries_[column].counts[slot];
+    Entry& entry = entries_.emplace_back(object);
+    column = entry_count_++;
+    return entry.counts[slot];
   }
 
-  void add(size_t slot, ObjectId object, const Number& number, int64_t times, Bit within) {
+  [[gnu::always_inline]] void add(size_t slot, ObjectId object, const Number& number, int64_t times, Bit within) {
     if (object == kNoObject) return;
     Number& total = total_of(slot, object);
-    total = times == 1 && total.is_zero() ? number : checked_sum(object, total, number, times, within);
+    if (times == 1 && total.is_zero()) {
+      total = number;
+    } else {
+      total = checked_sum(object, total, number, times, within);
+    }
   }
 
   [[gnu::noinline]] Number checked_sum(ObjectId object, Number total, Number number, int64_t times, Bit within) {
@@ -133,16 +146,19 @@ class PlaneExecution {
       }
       if (setting_.firings != nullptr) ask(Use::firing, id, times, group.members);
     };
-    for (size_t column = 0; column < group.left.size(); ++column) {
-      if (group.left[column].is_zero()) continue;
-      const Consumers* consumers = group.consumers[column];
+    const std::span<const Column> columns = population_.columns;
+    const std::span<const Number> counts = group.left;
+    const std::span<const Consumers* const> listed = group.consumers;
+    for (size_t column = 0; column < columns.size(); ++column) {
+      if (counts[column].is_zero()) continue;
+      const Consumers* const consumers = listed[column];
       const bool stays = consumers == nullptr || consumers->evolution.empty();
       if (stays || (consumers->renamed != kNoObject && only_renames)) {
-        add(slot, stays ? population_.columns[column].object : consumers->renamed, group.left[column], 1,
-            group.members);
+        const ObjectId object = stays ? columns[column].object : consumers->renamed;
+        add(slot, object, counts[column], 1, group.members);
         continue;
       }
-      Number left = group.left[column];
+      Number left = counts[column];
       const std::span<const RuleId> rules = setting_.choice.sharing(*consumers);
       for (const RuleId rule : rules.first(rules.size() - 1)) apply(rule, take_share(rule, left));
       apply(rules.back(), left);
@@ -195,7 +211,7 @@ class PlaneExecution {
     NextPopulation next({negated(dissolving_), charges_.plus, charges_.minus},
                         {dividing_, copy_charges_.plus, copy_charges_.minus}, entries_.size());
     for (const Entry& entry : entries_) next.add_column(entry.object, numbers_, entry.counts[0], entry.counts[kCopy]);
-    const std::vector<Count> counts = next.compute(circuit_, queries_);
+    const std::vector<Count> counts = next.compute(circuit_, std::move(queries_));
 
     PlaneOutcome outcome;
     for (size_t i = 0; i < purposes_.size(); ++i) {
@@ -222,7 +238,9 @@ class PlaneExecution {
   Circuit& circuit_;
   Numbers& numbers_;
 
+  int32_t* column_of_ = setting_.column_of.data();
   std::vector<Entry> entries_;
+  int32_t entry_count_ = 0;
   Charges charges_;
   Charges copy_charges_;
   Bit dissolving_ = kFalse;

@@ -25,19 +25,28 @@ PlaneSelection::PlaneSelection(const Job& job, const RuleIndex& rules, LabelId l
     return consumers != nullptr &&
            std::ranges::any_of(consumers->evolution, [&](RuleId rule) { return changes_charge(rules[rule]); });
   };
+  groups_.reserve(kCharges);
   for (const Charge charge : {Charge::neutral, Charge::plus, Charge::minus}) {
     const Count members = population.charged[static_cast<int>(charge)];
     if (members == 0) continue;
     ChargeGroup& group = groups_.emplace_back(
         ChargeGroup{charge, members == population.size() ? kTrue : masks[static_cast<int>(charge)]});
-    group.consumers.resize(population.columns.size());
-    group.left.resize(population.columns.size());
-    for (size_t i = 0; i < population.columns.size(); ++i) {
-      group.consumers[i] = rules.consumers(label, charge, population.columns[i].object);
-      group.left[i] = population.columns[i].count;
-      if (group.consumers[i] != nullptr && !group.consumers[i]->blocking.empty()) group.blocking_columns.push_back(i);
-    }
+    list_consumers(label, group);
     group.has_charge_changes = rules.has_charge_changes() && std::ranges::any_of(group.consumers, can_change_charge);
+  }
+}
+
+void PlaneSelection::list_consumers(LabelId label, ChargeGroup& group) const {
+  const std::span<const Column> columns = population_.columns;
+  const RuleIndex::Place place = rules_.place(label, group.charge);
+  Number* const left = (group.left = std::vector<Number>(columns.size())).data();
+  const Consumers** const listed = (group.consumers = std::vector<const Consumers*>(columns.size())).data();
+  for (size_t i = 0; i < columns.size(); ++i) {
+    left[i] = columns[i].count;
+    const Consumers* const consumers = listed[i] = place.consumers(columns[i].object);
+    if (consumers == nullptr || consumers->renamed != kNoObject) continue;
+    if (!consumers->blocking.empty()) group.blocking_columns.push_back(i);
+    if (consumers->all.size() > 1) group.contested_columns.push_back(i);
   }
 }
 
@@ -130,12 +139,13 @@ RuleConflict PlaneSelection::first_pair(const ChargeContest& contest) {
 
 RuleConflict PlaneSelection::find_conflict(const SendInOffers& offers, ConflictSearch when) {
   std::vector<CountQuery> queries;
-  std::vector<std::vector<Pick>> applicable;
+  std::array<std::vector<Pick>, kCharges> applicable;
+  queries.reserve(groups_.size());
   for (const ChargeGroup& group : groups_) {
     Bit once = kFalse;
     Bit twice = kFalse;
-    applicable.push_back(applicable_blocking(group, offers[static_cast<int>(group.charge)]));
-    for (const Pick& one : applicable.back()) {
+    applicable[queries.size()] = applicable_blocking(group, offers[static_cast<int>(group.charge)]);
+    for (const Pick& one : applicable[queries.size()]) {
       twice = circuit_.select(one.members, once, twice);
       once = circuit_.either(once, one.members);
     }
@@ -152,8 +162,7 @@ RuleConflict PlaneSelection::find_conflict(const SendInOffers& offers, ConflictS
   }
   std::vector<RuleConflict> sharing_an_object;
   for (const ChargeGroup& group : groups_) {
-    for (size_t column = 0; column < group.left.size(); ++column) {
-      if (group.consumers[column] == nullptr || group.consumers[column]->all.size() < 2) continue;
+    for (const size_t column : group.contested_columns) {
       queries.push_back({numbers_.is_positive(group.left[column]), group.members});
       sharing_an_object.push_back({group.consumers[column]->all[0], group.consumers[column]->all[1]});
     }

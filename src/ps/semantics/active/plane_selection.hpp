@@ -33,8 +33,9 @@ class PlaneSelection {
     std::vector<const Consumers*> consumers;  // By column.
     std::vector<Number> left;                 // By column: what blocking rules have not taken.
     std::vector<size_t> blocking_columns;
-    bool has_charge_changes = false;  // Among the evolution rules of its columns.
-    Bit free = kTrue;                 // The members that have no blocking rule yet.
+    std::vector<size_t> contested_columns;  // More than one rule consumes their objects.
+    bool has_charge_changes = false;        // Among the evolution rules of its columns.
+    Bit free = kTrue;                       // The members that have no blocking rule yet.
     std::vector<Pick> picks;
   };
 
@@ -73,6 +74,7 @@ class PlaneSelection {
     Bit members;  // The members in which a rule of each list applies.
   };
 
+  void list_consumers(LabelId label, ChargeGroup& group) const;
   ChargeGroup* group_of(Charge charge);
   std::vector<Pick> applicable_blocking(const ChargeGroup& group, const RuleConflict& offered);
   ChargeContest charge_contest(const ChargeGroup& group, const std::vector<Pick>& blocking, Charge charge);

@@ -45,7 +45,7 @@ void RuleIndex::index_consumers(const Model& model) {
   std::ranges::sort(uses);
 
   lists_.reserve(2 * uses.size());  // The spans below point into it.
-  first_consumers_.assign(model.objects.size() + size_t{1}, 0);
+  std::vector<int64_t> firsts(model.objects.size() + size_t{1});
   for (auto first = uses.begin(); first != uses.end();) {
     const auto last = std::find_if(
         first, uses.end(), [&](const Use& use) { return use.object != first->object || use.place != first->place; });
@@ -58,10 +58,12 @@ void RuleIndex::index_consumers(const Model& model) {
     };
     consumers_.push_back({first->place, last - first == 1 ? renamed_by(rules_[first->rule]) : kNoObject,
                           list(true, true), list(true, false), list(false, true)});
-    ++first_consumers_[first->object + 1];
+    ++firsts[first->object + 1];
     first = last;
   }
-  std::partial_sum(first_consumers_.begin(), first_consumers_.end(), first_consumers_.begin());
+  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
+  first_consumers_.reserve(firsts.size());
+  for (const int64_t first : firsts) first_consumers_.push_back(consumers_.data() + first);
 }
 
 void RuleIndex::index_send_ins(const Model& model) {

@@ -34,15 +34,26 @@ class RuleIndex {
 
   const ActiveRule& operator[](RuleId rule) const { return rules_[rule]; }
 
-  // Null if no rule consumes the object there. Under skin_label() are only the rules that the skin can use.
+  // The rules of one label and charge. Under skin_label() are only the rules that the skin can use.
+  struct Place {
+    int64_t key;
+    const Consumers* const* firsts;
+
+    // Null if no rule consumes the object here.
+    const Consumers* consumers(ObjectId object) const {
+      constexpr int kShortList = 8;
+      const Consumers* at = firsts[object];
+      const Consumers* const end = firsts[object + 1];
+      if (end - at > kShortList) at = std::ranges::lower_bound(at, end, key, {}, &Consumers::place);
+      for (; at != end && at->place <= key; ++at) {
+        if (at->place == key) return at;
+      }
+      return nullptr;
+    }
+  };
+  Place place(LabelId label, Charge charge) const { return {place_of(label, charge), first_consumers_.data()}; }
   const Consumers* consumers(LabelId label, Charge charge, ObjectId object) const {
-    constexpr int kShortList = 8;
-    const int64_t place = place_of(label, charge);
-    const Consumers* at = consumers_.data() + first_consumers_[object];
-    const Consumers* const end = consumers_.data() + first_consumers_[object + 1];
-    if (end - at > kShortList) at = std::ranges::lower_bound(at, end, place, {}, &Consumers::place);
-    while (at != end && at->place < place) ++at;
-    return at != end && at->place == place ? at : nullptr;
+    return place(label, charge).consumers(object);
   }
 
   // The rules by which children take the object from their parent, sorted by label.
@@ -61,7 +72,7 @@ class RuleIndex {
   bool has_charge_conflicts_;
   std::vector<RuleId> lists_;
   std::vector<Consumers> consumers_;
-  std::vector<int64_t> first_consumers_;
+  std::vector<const Consumers*> first_consumers_;  // By object, and then the end.
   std::vector<RuleId> send_ins_;
   std::vector<int64_t> first_send_in_;
 };
