@@ -7,7 +7,8 @@ target_sources(gpualgo_objects PRIVATE
   formats/model_archive.cpp formats/pli/evaluator.cpp formats/pli/expression_parser.cpp formats/pli/interpreter.cpp
   formats/pli/lexer.cpp formats/pli/model_definition.cpp formats/pli/parser.cpp formats/pli/value.cpp
   formats/pli/writer.cpp formats/reader_support.cpp formats/sources.cpp formats/xml_reader.cpp formats/xml_writer.cpp
-  formats/subtree_archive.cpp semantics/active/sharing.cpp semantics/active/subtree_step.cpp
+  formats/subtree_archive.cpp model/subtree_conversion.cpp
+  semantics/active/local_steps.cpp semantics/active/sharing.cpp semantics/active/subtree_step.cpp
   semantics/active/active_stepper.cpp semantics/active/idling.cpp semantics/active/plane_execution.cpp
   semantics/active/plane_selection.cpp semantics/active/rule_index.cpp semantics/active/tree_execution.cpp
   semantics/active/tree_selection.cpp semantics/compiled_model.cpp

@@ -10,6 +10,18 @@
 
 namespace gpualgo::ps {
 
+// Hashes a sequence of words for an IdTable.
+class IdHash {
+ public:
+  explicit IdHash(uint64_t first) { mix(first); }
+
+  void mix(uint64_t word) { state_ = (state_ ^ (state_ >> 29) ^ word) * 0x9E3779B97F4A7C15; }
+  uint32_t value() const { return static_cast<uint32_t>(state_ >> 32); }
+
+ private:
+  uint64_t state_ = 1;
+};
+
 class IdTable {
  public:
   // `matches(id)` says whether that item is the one sought.
@@ -29,6 +41,12 @@ class IdTable {
     store();
     place({hash, id});
     ++used_;
+  }
+
+  // Keeps the room, so adding as many again allocates nothing.
+  void clear() {
+    std::ranges::fill(slots_, Slot());
+    used_ = 0;
   }
 
   int64_t bytes() const { return static_cast<int64_t>(slots_.size() * sizeof(Slot)); }

@@ -4,6 +4,7 @@
 // child always has a lower number than its parent. Nodes never change, so many configurations can share one pool.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -15,8 +16,10 @@
 namespace gpualgo::ps {
 
 using NodeId = int32_t;
+using ContentsId = int32_t;
+inline constexpr NodeId kNoNode = -1;
 
-// Each node keeps a count for each level below it. No rule makes a tree higher.
+// A reader keeps a count for each level below each node. No rule makes a tree higher.
 inline constexpr int64_t kMostSharedLevels = 128;
 
 struct ChildLink {
@@ -26,7 +29,15 @@ struct ChildLink {
   bool operator==(const ChildLink&) const = default;
 };
 
-// A membrane with its children. Its objects are in rising order, and the skin has the label skin_label().
+// A membrane without its children. Its objects are in rising order, and the skin has the label skin_label(). Equal
+// contents are stored once too, since most nodes of a tall tree differ only in their children.
+struct Contents {
+  LabelId label;
+  Charge charge;
+  TermSpan objects;
+};
+
+// A membrane with its children.
 struct Subtree {
   LabelId label;
   Charge charge;
@@ -36,47 +47,91 @@ struct Subtree {
 
 class SubtreePool {
  public:
-  // The subtree's spans must not point into this pool. A failure adds no node.
-  NodeId intern(const Subtree& subtree);
-  // The result is valid until the next intern().
-  Subtree operator[](NodeId node) const;
+  // The spans must not point into this pool. A failure adds no node.
+  ContentsId intern_contents(const Contents& contents);
+  NodeId intern(ContentsId contents, std::span<const ChildLink> children);
+  NodeId intern(const Subtree& subtree) {
+    return intern(intern_contents({subtree.label, subtree.charge, subtree.objects}), subtree.children);
+  }
+
+  // The spans are valid until the next of their kind is interned.
+  Contents contents(ContentsId id) const {
+    const StoredContents& stored = contents_[id];
+    return {stored.label, stored.charge, {terms_.data() + stored.first_term, stored.terms}};
+  }
+  ContentsId contents_of(NodeId node) const { return nodes_[node].contents; }
+  std::span<const ChildLink> children(NodeId node) const {
+    return {children_.data() + nodes_[node].first_child, nodes_[node].children};
+  }
+  Subtree operator[](NodeId node) const {
+    const Contents own = contents(contents_of(node));
+    return {own.label, own.charge, own.objects, children(node)};
+  }
 
   NodeId size() const { return static_cast<NodeId>(nodes_.size()); }
+  ContentsId contents_count() const { return static_cast<ContentsId>(contents_.size()); }
   int64_t bytes() const;
+  // Without the room that is held for more.
+  int64_t bytes_in_use() const;
   int64_t widest_cohort() const { return widest_cohort_; }
-
-  // These count the node too. Counts of membranes stop at 2^127 - 1.
-  Count membranes(NodeId node) const;
-  Count membranes_at(NodeId node, int64_t depth) const;
-  double objects(NodeId node) const { return nodes_[node].objects; }
   int64_t height(NodeId node) const { return nodes_[node].height; }
+
+  // Most steps need no counts, so nodes are counted on demand, by one thread at a time. The counts include the node
+  // itself, and those of membranes stop at 2^127 - 1.
+  Count membranes(NodeId node) { return totals_of(node).membranes; }
+  double objects(NodeId node) { return totals_of(node).objects; }
+  void count_levels(const Job& job);
+  // Call count_levels() first.
+  Count membranes_at(NodeId node, int64_t depth) const;
+
+  // Drops all that is not in the subtree of `root`, which becomes the last node. The pool keeps its memory, since fresh
+  // pages cost more than stepping the nodes in them. A failure changes nothing.
+  void keep_only(const Job& job, NodeId root);
 
   // Whether a step has found that no rule applies within the subtree. The rules never change, so that stays true.
   bool is_quiet(NodeId node) const { return nodes_[node].is_quiet; }
   void set_quiet(NodeId node) { nodes_[node].is_quiet = true; }
 
  private:
-  struct Node {
+  struct StoredContents {
     int64_t first_term;
-    int64_t first_child;
-    int64_t first_level;
-    double objects;
-    int32_t terms;
-    int32_t children;
+    uint32_t terms;
     LabelId label;
-    int16_t height;
+    NodeId leaf = kNoNode;  // The node with these contents and no children.
     Charge charge;
+  };
+  // A node is looked for among the parents of its newest child, which a step has just made and so has in the cache.
+  // Only the nodes that find those places taken go into the hash table.
+  struct Node {
+    int64_t first_child;
+    uint32_t children;
+    ContentsId contents;
+    std::array<NodeId, 3> parents{kNoNode, kNoNode, kNoNode};
+    int16_t height;
     bool is_quiet;
   };
+  struct Totals {
+    Count membranes;
+    double objects;
+  };
 
-  void append(const Subtree& subtree);
+  void keep_contents(std::vector<ContentsId>& moved) noexcept;
+  void index(NodeId node) noexcept;
+  bool matches(NodeId node, ContentsId contents, std::span<const ChildLink> children) const;
+  NodeId intern_by_hash(ContentsId contents, std::span<const ChildLink> children);
+  NodeId append(ContentsId contents, std::span<const ChildLink> children);
+  Totals totals_of(NodeId node);
 
-  std::vector<Node> nodes_;
+  std::vector<StoredContents> contents_;
   std::vector<Term> terms_;
+  IdTable contents_ids_;
+  std::vector<Node> nodes_;
   std::vector<ChildLink> children_;
-  std::vector<Count> levels_;  // For each node, its descendants at the depths 1 to `height`.
   IdTable ids_;
   int64_t widest_cohort_ = 0;
+  std::vector<Totals> totals_;         // By node, as far as they have been counted.
+  std::vector<int64_t> first_levels_;  // Likewise.
+  std::vector<Count> levels_;          // For each of those nodes, its descendants at the depths 1 to `height`.
 };
 
 // Fails if the root has too many membranes to count.

@@ -56,7 +56,6 @@ TEST(repeated_subtrees_agree_within_one_call) {
 }
 
 TEST(repeated_subtrees_agree_on_three_ranks) {
-  skip_unless(backend() == GPUALGO_BACKEND_CPU);
   for (int seed = 1; seed < 6; ++seed) {
     const Model model = repeated_model(seed);
     std::array<std::vector<std::string>, 3> histories;
@@ -66,6 +65,25 @@ TEST(repeated_subtrees_agree_on_three_ranks) {
     const auto expected = history_of(make_context(GPUALGO_BACKEND_REFERENCE), model, kUsual, 5, 2500);
     for (const auto& history : histories) assert_same_history(history, expected, "seed " + std::to_string(seed));
   }
+}
+
+// The pool grows past a megabyte, so it is compacted, both between readings and within a call.
+TEST(a_tower_with_thousands_of_different_subtrees_agrees_with_reference) {
+  auto options = GPUALGO_INIT(ps_load_options_t);
+  options.definitions = "n = 13";
+  Model model;
+  assert_ok(ps_model_load(nullptr, "../bench/ps/models/qsat.pli", &options, model.out()));
+  const auto history_on = [&](const Context& context) {
+    const System system = start(context, model, kUsual);
+    std::vector<std::string> history;
+    for (const int64_t steps : {int64_t{34}, int64_t{12}, int64_t{PS_UNTIL_HALTED}}) {
+      std::string firings;
+      assert_ok(ps_system_trace(context, system, steps, describe_step, &firings));
+      history.push_back(firings + state_of(context, system));
+    }
+    return history;
+  };
+  assert_same_history(history_on(make_context()), history_on(make_context(GPUALGO_BACKEND_REFERENCE)), "qsat");
 }
 
 TEST(a_tower_of_two_trillion_membranes_is_saved_resumed_and_read) {

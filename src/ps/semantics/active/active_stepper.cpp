@@ -73,7 +73,7 @@ class ActiveStepper final : public Stepper {
       conflict = selection_.find_conflict(ConflictSearch::at_once);
     }
     firings_.clear();
-    next_to_build() = shared_configuration(last_->subtrees, subtrees_.execute(is_traced_ ? &firings_ : nullptr));
+    next_to_build() = subtrees_.execute(*last_, is_traced_ ? &firings_ : nullptr);
     sharing_.note_work(subtrees_.work());
     sent_out_ = {subtrees_.sent_out(), 1};
     return outcome(conflict);

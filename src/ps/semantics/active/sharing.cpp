@@ -21,12 +21,24 @@ void SharingPolicy::adapt(Configuration& configuration) {
     configuration = unfolded(job_, configuration);
     next_trial_ = saturated(2 * configuration.size);
   } else if (compact_bytes_ == 0) {
-    compact_bytes_ = configuration.subtrees->bytes();
-  } else if (configuration.subtrees->bytes() > std::max(4 * compact_bytes_, kSmallPoolBytes) ||
-             configuration.subtrees->bytes() > budget_.available(job_)) {
-    configuration = compacted(job_, configuration);
-    compact_bytes_ = configuration.subtrees->bytes();
+    compact_bytes_ = configuration.subtrees->bytes_in_use();
+  } else {
+    compact_if_due(configuration);
   }
+}
+
+void SharingPolicy::compact_if_due(Configuration& configuration) {
+  SubtreePool& pool = *configuration.subtrees;
+  const bool is_short_of_memory = pool.bytes() > budget_.available(job_);
+  if (!is_short_of_memory && pool.bytes_in_use() <= std::max(4 * compact_bytes_, kSmallPoolBytes)) return;
+  // A copy leaves other configurations their pool, and gives back room that is no longer needed.
+  if (is_short_of_memory || configuration.subtrees.use_count() > 1 || pool.bytes() > 8 * pool.bytes_in_use()) {
+    configuration = compacted(job_, configuration);
+  } else {
+    pool.keep_only(job_, configuration.root);
+    configuration.root = pool.size() - 1;
+  }
+  compact_bytes_ = configuration.subtrees->bytes_in_use();
 }
 
 void SharingPolicy::try_sharing(Configuration& configuration) {
@@ -40,7 +52,7 @@ void SharingPolicy::try_sharing(Configuration& configuration) {
   if (!trial.subtrees || trial.subtrees->widest_cohort() >= kWidestSharedCohort) return;
   configuration = std::move(trial);
   work_ = 0;
-  compact_bytes_ = configuration.subtrees->bytes();
+  compact_bytes_ = configuration.subtrees->bytes_in_use();
 }
 
 bool SharingPolicy::should_unfold(const Configuration& configuration) const {

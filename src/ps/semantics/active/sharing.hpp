@@ -21,6 +21,7 @@ class SharingPolicy {
 
  private:
   void try_sharing(Configuration& configuration);
+  void compact_if_due(Configuration& configuration);
   bool should_unfold(const Configuration& configuration) const;
 
   const Job& job_;

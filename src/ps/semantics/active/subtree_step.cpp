@@ -1,35 +1,18 @@
 #include "ps/semantics/active/subtree_step.hpp"
 
-#include <algorithm>
-#include <utility>
-
-#include "ps/semantics/active/charges.hpp"
-#include "ps/semantics/active/choice.hpp"
-
 namespace gpualgo::ps {
 namespace {
 
-template <class Item>
-std::span<Item> items_in(std::vector<Item>& items, Range range) {
-  return std::span(items).subspan(range.begin, range.size());
-}
-
-template <class Item>
-Range append(std::vector<Item>& items, const std::vector<Item>& more) {
-  items.insert(items.end(), more.begin(), more.end());
-  return {std::ssize(items) - std::ssize(more), std::ssize(items)};
-}
+constexpr size_t kVisitsBetweenPolls = 256;
 
 }  // namespace
 
-void SubtreeStep::poll(int64_t count) {
-  if (count % 256 != 0) return;
+void SubtreeStep::poll() {
   job_.poll();
   const auto bytes = [](const auto&... lists) { return ((lists.capacity() * sizeof(lists[0])) + ...); };
   // Growing or compacting the pool briefly takes half as much again.
-  memory_.resize(job_,
-                 pool_->bytes() / 2 * 3 + static_cast<int64_t>(bytes(visit_of_, visits_, holdings_, picks_, outcomes_,
-                                                                     released_terms_, released_children_, children_)));
+  memory_.resize(job_, pool_->bytes() / 2 * 3 + locals_.bytes() +
+                           static_cast<int64_t>(bytes(visit_of_, visits_, outcomes_, child_outcomes_, children_)));
 }
 
 // ---- Selection ----
@@ -38,263 +21,156 @@ void SubtreeStep::select(const Configuration& configuration) {
   for (const Visit& visit : visits_) visit_of_[visit.node] = kNone;
   pool_ = configuration.subtrees.get();
   root_ = configuration.root;
-  might_compete_ = rules_.has_charge_conflicts();
+  locals_.begin(*pool_);
   visit_of_.resize(pool_->size(), kNone);
   visits_.clear();
-  holdings_.clear();
-  picks_.clear();
   outcomes_.clear();
-  list_visits();
-  chosen_ = static_cast<int32_t>(visits_.size());
-  for (int32_t visit = 0; visit < chosen_; ++visit) choose(visit);
+  child_outcomes_.clear();
+  visit_all();
 }
 
-// Depth first, so that a child is listed before its parents.
-void SubtreeStep::list_visits() {
-  struct Frame {
-    NodeId node;
-    std::span<const ChildLink> waiting;
-  };
-  std::vector<Frame> path{{root_, (*pool_)[root_].children}};
-  while (!path.empty()) {
-    Frame& frame = path.back();
-    if (frame.waiting.empty()) {
-      poll(std::ssize(visits_));
-      visits_.push_back({frame.node});
-      visit_of_[frame.node] = static_cast<int32_t>(visits_.size() - 1);
-      path.pop_back();
+// Depth first, so that a child has chosen before its parents do.
+void SubtreeStep::visit_all() {
+  path_.assign(1, {root_, 0});
+  for (size_t chosen = 0; !path_.empty();) {
+    const NodeId node = path_.back().node;
+    const std::span<const ChildLink> children = pool_->children(node);
+    const auto is_done = [&](NodeId child) { return visit_of_[child] != kNone || pool_->is_quiet(child); };
+    uint32_t next = path_.back().next_child;
+    while (next < children.size() && is_done(children[next].node)) ++next;
+    if (next < children.size()) {
+      path_.back().next_child = next + 1;
+      path_.emplace_back().node = children[next].node;
       continue;
     }
-    const NodeId child = frame.waiting[0].node;
-    frame.waiting = frame.waiting.subspan(1);
-    if (!pool_->is_quiet(child) && visit_of_[child] == kNone) path.push_back({child, (*pool_)[child].children});
+    if (chosen++ % kVisitsBetweenPolls == 0) poll();
+    choose(node);
+    path_.pop_back();
   }
 }
 
-void SubtreeStep::list_holdings(Visit& visit) {
-  visit.holdings.begin = std::ssize(holdings_);
-  for (const Term& term : (*pool_)[visit.node].objects) holdings_.push_back({term.object, kNoRule, term.count});
-  visit.holdings.end = std::ssize(holdings_);
-}
-
-void SubtreeStep::choose(int32_t number) {
-  poll(number);
-  list_holdings(visits_[number]);
-  const Subtree subtree = (*pool_)[visits_[number].node];
-  visits_[number].picks = {std::ssize(picks_), std::ssize(picks_) + std::ssize(subtree.children)};
-  picks_.resize(visits_[number].picks.end);
-  bool is_active = offer_to_children(Visit(visits_[number]));
-
-  Visit& visit = visits_[number];
-  for (Holding& holding : items_in(holdings_, visit.holdings)) {
-    const Consumers* const consumers = rules_.consumers(subtree.label, subtree.charge, holding.object);
-    if (consumers == nullptr) continue;
-    is_active = true;
-    might_compete_ = might_compete_ || consumers->all.size() > 1;
-    if (!consumers->evolution.empty()) holding.evolution = consumers->evolution[0];
-    if (consumers->blocking.empty()) continue;
-    might_compete_ = std::exchange(visit.has_blocking, true) || might_compete_;
-    const RuleId rule = consumers->blocking[0];
-    if (holding.left > 0 && Choice::outranks_evolution(Pass::only, rule, *consumers))
-      visit.own = std::min(visit.own, rule);
-  }
-  if (!is_active) pool_->set_quiet(visit.node);
-}
-
-// The send-in rules for the visit's objects and the labels of its children, in source order.
-void SubtreeStep::list_claims(const Visit& visit) {
-  claims_.clear();
-  const auto label_of = [&](RuleId rule) { return rules_[rule].label; };
-  for (int64_t holding = visit.holdings.begin; holding < visit.holdings.end; ++holding) {
-    const std::span<const RuleId> send_ins = rules_.send_ins(holdings_[holding].object);
-    if (send_ins.empty()) continue;
-    for (LabelId latest = kNoLabel; const ChildLink& child : (*pool_)[visit.node].children) {
-      const LabelId label = (*pool_)[child.node].label;
-      if (std::exchange(latest, label) == label) continue;
-      for (const RuleId rule : std::ranges::equal_range(send_ins, label, {}, label_of))
-        claims_.push_back({rule, holding});
+void SubtreeStep::choose(NodeId node) {
+  const std::span<const ChildLink> children = pool_->children(node);
+  stances_.clear();
+  for (const ChildLink& child : children) {
+    if (visit_of_[child.node] != kNone) {
+      stances_.push_back(locals_[visits_[visit_of_[child.node]].local].stance);
+    } else {
+      const Contents quiet = pool_->contents(pool_->contents_of(child.node));
+      stances_.push_back({.label = quiet.label, .charge = quiet.charge});
     }
   }
-  std::ranges::sort(claims_);
-  claims_.erase(std::ranges::unique(claims_).begin(), claims_.end());
-}
-
-// Gives each child its blocking rule. Returns whether a rule applies in any of their subtrees.
-bool SubtreeStep::offer_to_children(const Visit& visit) {
-  const Subtree parent = (*pool_)[visit.node];
-  if (parent.children.empty()) return false;
-  const std::span<Pick> picks = items_in(picks_, visit.picks);
-  is_offered_.assign(picks.size(), false);
-  for (size_t i = 0; i < picks.size(); ++i) {
-    if (pool_->is_quiet(parent.children[i].node)) continue;
-    const Visit& child = visits_[visit_of_[parent.children[i].node]];
-    picks[i].rule = child.own;
-    is_offered_[i] = child.has_blocking;
+  const int32_t local = locals_.find(pool_->contents_of(node), stances_);
+  const int64_t first_child = std::ssize(child_outcomes_);
+  bool is_active = locals_[local].can_act;
+  for (size_t i = 0; i < children.size(); ++i) {
+    const RuleId rule = locals_.picks(locals_[local])[i];
+    const bool acts = rule != kNoRule || !pool_->is_quiet(children[i].node);
+    child_outcomes_.push_back(acts ? outcome_for(children[i].node, rule) : kNone);
+    is_active = is_active || acts;
   }
-  list_claims(visit);
-  for (const auto& [id, holding] : claims_) {
-    const ActiveRule& rule = rules_[id];
-    Count& left = holdings_[holding].left;
-    const bool is_wanted_inside = rules_.consumers(parent.label, parent.charge, rule.trigger) != nullptr;
-    for (size_t i = 0; i < picks.size(); ++i) {
-      const Subtree child = (*pool_)[parent.children[i].node];
-      if (child.label != rule.label || child.charge != rule.charge) continue;
-      might_compete_ = might_compete_ || is_wanted_inside || is_offered_[i] || left == 0;
-      is_offered_[i] = true;
-      if (left == 0 || picks[i].rule < id) continue;
-      picks[i].rule = id;
-      --left;
-    }
-  }
-  bool is_active = false;
-  for (size_t i = 0; i < picks.size(); ++i) {
-    const NodeId child = parent.children[i].node;
-    if (picks[i].rule == kNoRule && pool_->is_quiet(child)) continue;
-    picks[i].outcome = outcome_for(child, picks[i].rule);
-    is_active = true;
-  }
-  return is_active;
+  if (!is_active) pool_->set_quiet(node);
+  visits_.emplace_back() = {node, local, kNone, first_child};
+  visit_of_[node] = static_cast<int32_t>(visits_.size() - 1);
 }
 
 int32_t SubtreeStep::outcome_for(NodeId node, RuleId rule) {
   if (visit_of_[node] == kNone) {
-    list_holdings(visits_.emplace_back(Visit{node}));
+    // The subtree was known to be quiet, so its children do nothing.
+    visits_.push_back({node, locals_.find(pool_->contents_of(node), {})});
     visit_of_[node] = static_cast<int32_t>(visits_.size() - 1);
   }
   Visit& visit = visits_[visit_of_[node]];
   for (int32_t known = visit.first_outcome; known != kNone; known = outcomes_[known].next) {
     if (outcomes_[known].rule == rule) return known;
   }
-  outcomes_.push_back({rule, visit.first_outcome});
+  outcomes_.emplace_back() = {rule, visit.first_outcome};
   return visit.first_outcome = static_cast<int32_t>(outcomes_.size() - 1);
 }
 
 // ---- Execution ----
 
-NodeId SubtreeStep::execute(std::vector<Firing>* firings) {
-  released_terms_.clear();
-  released_children_.clear();
-  const int32_t of_root = outcome_for(root_, visits_[chosen_ - 1].own);
-  // The quiet subtrees at the end of the list depend on no other visit, so they go first.
-  for (int64_t i = 0; i < std::ssize(visits_); ++i) {
-    poll(i);
-    const Visit& visit = visits_[(chosen_ + i) % visits_.size()];
-    for (int32_t outcome = visit.first_outcome; outcome != kNone; outcome = outcomes_[outcome].next) {
-      settle(visit, outcomes_[outcome]);
-    }
+Configuration SubtreeStep::execute(const Configuration& last, std::vector<Firing>* firings) {
+  const int32_t of_root = outcome_for(root_, locals_[visits_.back().local].stance.own);
+  for (size_t i = 0; i < visits_.size(); ++i) {
+    if (i % kVisitsBetweenPolls == 0) poll();
+    if (visits_[i].first_outcome != kNone) settle(visits_[i]);
   }
-  if (firings != nullptr) {
-    outcomes_[of_root].occurrences = 1;
-    count_firings(*firings);
-  }
-  return outcomes_[of_root].first;
+  if (firings != nullptr) count_firings(of_root, *firings);
+  const NodeId root = outcomes_[of_root].first;
+  if (!locals_.keeps_membranes()) return shared_configuration(last.subtrees, root);
+  return {.size = last.size, .subtrees = last.subtrees, .root = root};
 }
 
 ObjectId SubtreeStep::sent_out() const {
-  const RuleId rule = visits_[chosen_ - 1].own;
+  const RuleId rule = locals_[visits_.back().local].stance.own;
   return rule == kNoRule ? kNoObject : rules_[rule].product;
 }
 
-// Adds the objects that stay and the products to `sum_`, or with `firings` only lists the rules. Returns the charge.
-Charge SubtreeStep::evolve(const Visit& visit, RuleId blocking, Count occurrences, std::vector<Firing>* firings) {
-  const ObjectId used = blocking != kNoRule && blocking == visit.own ? rules_[blocking].trigger : kNoObject;
-  RuleId setter = -1;
-  for (const Holding& holding : items_in(holdings_, visit.holdings)) {
-    const Count left = holding.left - (holding.object == used ? 1 : 0);
-    if (left == 0) continue;
-    if (firings != nullptr) {
-      if (holding.evolution != kNoRule) firings->push_back({holding.evolution, capped_product(left, occurrences)});
-    } else if (holding.evolution == kNoRule) {
-      sum_.add(holding.object, left);
-    } else {
-      const ActiveRule& rule = rules_[holding.evolution];
-      sum_.add(rule.products, left);
-      if (can_set_charge(model_, rule)) setter = std::max(setter, holding.evolution);
-    }
-  }
-  return setter >= 0 ? rules_[setter].new_charge : (*pool_)[visit.node].charge;
-}
-
-// Adds what the children release to `sum_`, and lists the next children. Within a cohort, second daughters follow the
-// survivors, and the children of dissolved members follow the cohort.
-void SubtreeStep::take_in_children(const Visit& visit) {
-  const std::span<const ChildLink> links = (*pool_)[visit.node].children;
-  const std::span<const Pick> picks = items_in(picks_, visit.picks);
+// Fills `children_` and `released_`.
+void SubtreeStep::list_next_children(const Visit& visit) {
+  const std::span<const ChildLink> links = pool_->children(visit.node);
+  const std::span<const int32_t> outcomes = child_outcomes(visit);
   children_.clear();
-  if (picks.empty()) children_.assign(links.begin(), links.end());
-  for (size_t begin = 0, end = 0; begin < picks.size(); begin = end) {
+  released_.clear();
+  if (locals_[visit.local].keeps_children) {
+    for (size_t i = 0; i < links.size(); ++i) {
+      const bool acts = !outcomes.empty() && outcomes[i] != kNone;
+      children_.emplace_back() = {acts ? outcomes_[outcomes[i]].first : links[i].node, links[i].starts_cohort};
+    }
+    return;
+  }
+  for (size_t begin = 0, end = 0; begin < links.size(); begin = end) {
     for (++end; end < links.size() && !links[end].starts_cohort;) ++end;
-    const size_t first = children_.size();
-    const auto add_member = [&](NodeId node) {
-      if (node != kNone) children_.push_back({node, children_.size() == first});
-    };
-    for (size_t i = begin; i < end; ++i) {
-      add_member(picks[i].outcome == kNone ? links[i].node : outcomes_[picks[i].outcome].first);
-    }
-    const std::span<const Pick> cohort = picks.subspan(begin, end - begin);
-    for (const Pick& pick : cohort) add_member(pick.rule == kNoRule ? kNone : outcomes_[pick.outcome].second);
-    for (const Pick& pick : cohort) {
-      if (pick.rule == kNoRule) continue;
-      const ActiveRule& rule = rules_[pick.rule];
-      if (rule.kind == RuleKind::send_out || rule.kind == RuleKind::dissolution) sum_.add(rule.product, 1);
-      if (rule.kind != RuleKind::dissolution) continue;
-      sum_.add(items_in(released_terms_, outcomes_[pick.outcome].released_terms));
-      const std::span<const ChildLink> released =
-          items_in(released_children_, outcomes_[pick.outcome].released_children);
-      children_.insert(children_.end(), released.begin(), released.end());
-      poll(0);  // A chain of dissolutions can multiply the children.
-    }
+    regroup_cohort(links.subspan(begin, end - begin), outcomes.subspan(begin, end - begin));
   }
 }
 
-void SubtreeStep::settle(const Visit& visit, Outcome& outcome) {
-  const LabelId label = (*pool_)[visit.node].label;
-  const ActiveRule* const rule = outcome.rule == kNoRule ? nullptr : &rules_[outcome.rule];
-  sum_.clear();
-  const Charge charge = evolve(visit, outcome.rule, 1, nullptr);
-  take_in_children(visit);
-  terms_.clear();
-  sum_.move_into(terms_);
-  std::ranges::sort(terms_, {}, &Term::object);
-  if (rule == nullptr) {
-    outcome.first = make_node(label, charge, kNoObject);
-  } else if (rule->kind == RuleKind::dissolution) {
-    outcome.released_terms = append(released_terms_, terms_);
-    outcome.released_children = append(released_children_, children_);
-  } else {
-    outcome.first = make_node(label, rule->new_charge, rule->kind == RuleKind::send_out ? kNoObject : rule->product);
-    if (rule->kind == RuleKind::division) outcome.second = make_node(label, rule->second_charge, rule->second_product);
+// Second daughters follow the survivors, and the children of dissolved members follow the cohort.
+void SubtreeStep::regroup_cohort(std::span<const ChildLink> links, std::span<const int32_t> outcomes) {
+  const auto dissolves = [&](int32_t outcome) {
+    return outcome != kNone && outcomes_[outcome].rule != kNoRule &&
+           rules_[outcomes_[outcome].rule].kind == RuleKind::dissolution;
+  };
+  const size_t first = children_.size();
+  const auto add_member = [&](NodeId node) { children_.push_back({node, children_.size() == first}); };
+  for (size_t i = 0; i < links.size(); ++i) {
+    if (!dissolves(outcomes[i])) add_member(outcomes[i] == kNone ? links[i].node : outcomes_[outcomes[i]].first);
+  }
+  for (const int32_t outcome : outcomes) {
+    if (outcome != kNone && outcomes_[outcome].second != kNone) add_member(outcomes_[outcome].second);
+  }
+  for (const int32_t outcome : outcomes) {
+    if (!dissolves(outcome)) continue;
+    released_.push_back(pool_->contents_of(outcomes_[outcome].first));
+    const std::span<const ChildLink> inner = pool_->children(outcomes_[outcome].first);
+    children_.insert(children_.end(), inner.begin(), inner.end());
+    poll();  // A chain of dissolutions can multiply the children.
   }
 }
 
-// A node with `terms_`, one more object, and `children_`.
-NodeId SubtreeStep::make_node(LabelId label, Charge charge, ObjectId extra) {
-  if (extra == kNoObject) return pool_->intern({label, charge, terms_, children_});
-  daughter_terms_ = terms_;
-  const auto place = std::ranges::lower_bound(daughter_terms_, extra, {}, &Term::object);
-  if (place == daughter_terms_.end() || place->object != extra) {
-    daughter_terms_.insert(place, {extra, 1});
-  } else if (place->count < kMostCount) {
-    ++place->count;
-  } else {
-    fail_overflow(model_, extra);
+void SubtreeStep::settle(const Visit& visit) {
+  list_next_children(visit);
+  for (int32_t next = visit.first_outcome; next != kNone; next = outcomes_[next].next) {
+    Outcome& outcome = outcomes_[next];
+    const LocalResult result = locals_.result(visit.local, outcome.rule, released_);
+    outcome.first = pool_->intern(result.first, children_);
+    if (result.second != LocalResult::kNone) outcome.second = pool_->intern(result.second, children_);
   }
-  return pool_->intern({label, charge, daughter_terms_, children_});
 }
 
 // From parents to children, each outcome learns how often it occurs in the tree.
-void SubtreeStep::count_firings(std::vector<Firing>& firings) {
-  for (int64_t i = std::ssize(visits_) - 1; i >= 0; --i) {
-    const Visit& visit = visits_[(chosen_ + i) % visits_.size()];
-    Count occurrences = 0;
-    for (int32_t next = visit.first_outcome; next != kNone; next = outcomes_[next].next) {
-      const Outcome& outcome = outcomes_[next];
-      occurrences += outcome.occurrences;
-      evolve(visit, outcome.rule, outcome.occurrences, &firings);
-      if (outcome.rule != kNoRule) firings.push_back({outcome.rule, outcome.occurrences});
+void SubtreeStep::count_firings(int32_t of_root, std::vector<Firing>& firings) const {
+  std::vector<Count> occurrences(outcomes_.size());
+  occurrences[of_root] = 1;
+  for (auto visit = visits_.rbegin(); visit != visits_.rend(); ++visit) {
+    Count of_visit = 0;
+    for (int32_t next = visit->first_outcome; next != kNone; next = outcomes_[next].next) {
+      of_visit += occurrences[next];
+      locals_.list_firings(visit->local, outcomes_[next].rule, occurrences[next], firings);
     }
-    for (const Pick& pick : items_in(picks_, visit.picks)) {
-      if (pick.outcome != kNone) outcomes_[pick.outcome].occurrences += occurrences;
+    for (const int32_t outcome : child_outcomes(*visit)) {
+      if (outcome != kNone) occurrences[outcome] += of_visit;
     }
   }
 }

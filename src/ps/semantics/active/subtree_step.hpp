@@ -4,109 +4,86 @@
 // The deepest membranes choose first, so what happens within a subtree depends on its surroundings in one way only:
 // its root may take an object from its parent, in place of its own blocking rule. A subtree thus has one outcome for
 // each blocking rule that its root uses somewhere. Subtrees in which no rule applies are not visited.
+// This class walks the subtrees and puts the next ones together. LocalSteps applies the rules.
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "ps/host_budget.hpp"
-#include "ps/model/subtree_pool.hpp"
-#include "ps/semantics/active/rule_index.hpp"
-#include "ps/semantics/stepper.hpp"
+#include "ps/semantics/active/local_steps.hpp"
 
 namespace gpualgo::ps {
 
 class SubtreeStep {
  public:
   SubtreeStep(const Job& job, const Model& model, const RuleIndex& rules, MultisetSum& sum, HostBudget& budget)
-      : job_(job), model_(model), rules_(rules), sum_(sum), memory_(budget) {}
+      : job_(job), rules_(rules), locals_(model, rules, sum), memory_(budget) {}
 
   // The selection stage. The configuration has shared subtrees.
   void select(const Configuration& configuration);
   bool can_act() const { return !pool_->is_quiet(root_); }
   // False proves that no rules compete.
-  bool might_compete() const { return might_compete_; }
+  bool might_compete() const { return locals_.might_compete(); }
   // The different subtrees that the selection visited.
   int64_t work() const { return std::ssize(visits_); }
 
-  // The execution stage. It adds nodes to the configuration's pool, and returns the next root. `firings` may be null.
-  NodeId execute(std::vector<Firing>* firings);
+  // The execution stage. It adds nodes to the pool of `last`, which select() has seen. `firings` may be null.
+  Configuration execute(const Configuration& last, std::vector<Firing>* firings);
   // The object that the skin sent out, or kNoObject.
   ObjectId sent_out() const;
 
  private:
   static constexpr int32_t kNone = -1;
 
-  struct Holding {
-    ObjectId object;
-    RuleId evolution;  // The rule that takes all that is left, or kNoRule.
-    Count left;        // After the children have taken theirs.
-  };
   struct Visit {
     NodeId node;
-    RuleId own = kNoRule;  // Its blocking rule, unless a send-in comes earlier in the source.
-    bool has_blocking = false;
+    int32_t local;
     int32_t first_outcome = kNone;
-    Range holdings;
-    Range picks;  // One for each child; empty if the subtree was known to be quiet.
+    int64_t first_child = 0;  // In `child_outcomes_`, which has one for each child of the local step.
   };
   // A visit with one blocking rule, or with none.
   struct Outcome {
     RuleId rule;
     int32_t next = kNone;  // Of the same visit.
-    NodeId first = kNone;  // The membrane afterwards, or its first daughter.
+    NodeId first = kNone;  // The membrane afterwards, its first daughter, or all that it releases by dissolving.
     NodeId second = kNone;
-    Range released_terms;  // If it dissolves.
-    Range released_children;
-    Count occurrences = 0;
   };
-  struct Pick {
-    RuleId rule = kNoRule;
-    int32_t outcome = kNone;  // kNone for a quiet child that takes nothing.
-  };
-  struct Claim {
-    RuleId rule;
-    int64_t holding;
-    auto operator<=>(const Claim&) const = default;
+  struct Frame {
+    NodeId node;
+    uint32_t next_child;
   };
 
-  void list_visits();
-  void list_holdings(Visit& visit);
-  void choose(int32_t number);
-  bool offer_to_children(const Visit& visit);
-  void list_claims(const Visit& visit);
+  void visit_all();
+  void choose(NodeId node);
   int32_t outcome_for(NodeId node, RuleId rule);
-  void take_in_children(const Visit& visit);
-  Charge evolve(const Visit& visit, RuleId blocking, Count occurrences, std::vector<Firing>* firings);
-  void settle(const Visit& visit, Outcome& outcome);
-  NodeId make_node(LabelId label, Charge charge, ObjectId extra);
-  void count_firings(std::vector<Firing>& firings);
-  void poll(int64_t count);
+  std::span<const int32_t> child_outcomes(const Visit& visit) const {
+    return std::span(child_outcomes_).subspan(visit.first_child, locals_[visit.local].children);
+  }
+  void list_next_children(const Visit& visit);
+  void regroup_cohort(std::span<const ChildLink> links, std::span<const int32_t> outcomes);
+  void settle(const Visit& visit);
+  void count_firings(int32_t of_root, std::vector<Firing>& firings) const;
+  void poll();
 
   const Job& job_;
-  const Model& model_;
   const RuleIndex& rules_;
-  MultisetSum& sum_;
+  LocalSteps locals_;
   HostBudget::Share memory_;
   SubtreePool* pool_ = nullptr;
   NodeId root_ = 0;
-  bool might_compete_ = false;
 
   std::vector<int32_t> visit_of_;  // By node; kNone between steps.
-  std::vector<Visit> visits_;      // Children before parents, and then quiet subtrees that take an object.
-  int32_t chosen_ = 0;             // The number of visits before those quiet ones.
-  std::vector<Holding> holdings_;
-  std::vector<Pick> picks_;
+  std::vector<Visit> visits_;      // Children before parents, so the root is the last.
   std::vector<Outcome> outcomes_;
-  std::vector<Term> released_terms_;
-  std::vector<ChildLink> released_children_;
+  std::vector<int32_t> child_outcomes_;  // kNone for a quiet child that takes nothing.
+  std::vector<Frame> path_;
 
   // For one visit at a time.
-  std::vector<Claim> claims_;
-  std::vector<bool> is_offered_;  // By child.
-  std::vector<Term> terms_;
-  std::vector<Term> daughter_terms_;
+  std::vector<Stance> stances_;
   std::vector<ChildLink> children_;
+  std::vector<ContentsId> released_;
 };
 
 }  // namespace gpualgo::ps
