@@ -96,8 +96,15 @@ TEST(tissues_in_bulk_agree_with_reference) {
   }
 }
 
-TEST(tissues_agree_on_three_ranks) {
-  skip_unless(backend() == GPUALGO_BACKEND_CPU || backend() == GPUALGO_BACKEND_CUDA);
+TEST(every_kind_agrees_on_three_ranks) {
+  for (int seed = 0; seed < 10; ++seed) {
+    const ps_policy_t policy = seed < 5 ? PS_POLICY_FIRST : PS_POLICY_RANDOM;
+    check_agreement(random_cooperative_spec(kCooperativeKinds.at(seed % 5), seed), options_of(1, policy, seed), 3);
+  }
+}
+
+TEST(tissues_in_bulk_agree_on_three_ranks) {
+  skip_unless(backend() != GPUALGO_BACKEND_REFERENCE);
   for (int seed = 0; seed < rounds(8); ++seed) {
     check_agreement(random_cooperative_spec(kCooperativeKinds.at(seed % 2), seed, 6, 1 + seed % 3), options_of(), 3);
   }
