@@ -96,9 +96,12 @@ class Session:
         return f"{self.threads} threads; OpenBLAS kernels: {' '.join(sorted(kernels))}"
 
     def milliseconds(self, run: Run) -> float:
-        start = self._clock()
-        run()
-        return 1e3 * (self._clock() - start)
+        """A short job is repeated, or it would mostly pay for the caches that the job before it emptied."""
+        start, runs = self._clock(), 0
+        while runs == 0 or self._clock() - start < 0.004:
+            run()
+            runs += 1
+        return 1e3 * (self._clock() - start) / runs
 
     def medians(self, *runs: Run) -> list[float]:
         """The runs take turns, so that other load on the machine meets them alike."""

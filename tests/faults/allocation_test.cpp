@@ -136,21 +136,21 @@ Numbers classify(const gpualgo_context_t* context, const TemporaryFolder& folder
   return numbers;
 }
 
-// Rows enough for an index: a k-d tree in 2 columns, and quantised rows in 12.
+// Rows and queries enough for an index: a k-d tree in 2 columns, and quantised rows in 12.
 Numbers search_index(const gpualgo_context_t* context, int64_t width, bool in_parts) {
-  constexpr int64_t kRows = 1600;
-  constexpr int64_t kQueries = 260;
+  constexpr int64_t kRows = 4300;
+  const int64_t count = width == 2 ? 770 : 260;
   std::vector<float> values(kRows * width);
   std::minstd_rand random(1);
   std::ranges::generate(values, [&] { return static_cast<float>(random() % 1000); });
   const knn_rows_t rows{sizeof rows, values.data(), kRows, width, GPUALGO_FLOAT32};
-  const knn_rows_t queries{sizeof queries, values.data(), kQueries, width, GPUALGO_FLOAT32};
+  const knn_rows_t queries{sizeof queries, values.data(), count, width, GPUALGO_FLOAT32};
   Owned<knn_model_t, knn_model_destroy> model;
   auto report = GPUALGO_INIT(knn_report_t);
-  Numbers found(kQueries * 2);
+  Numbers found(count * 2);
   ATTEMPT(model, knn_model_fit(context, &rows, nullptr, out));
   attempt([&] { return knn_model_search(context, model, &queries, 2, nullptr, found.data(), nullptr, &report); });
-  assert_true(report.exact_distances < kRows * kQueries / 2);
+  assert_true(report.exact_distances < kRows * count / 2);
   assert_int_equal(report.shards > 1, in_parts);
   return found;
 }
@@ -223,7 +223,7 @@ TEST(nearest_neighbour_indexes) {
         // Under `auto` it is the search that builds the index, and not the fit.
         const Context context = make_context(vectors == GPUALGO_VECTORS_BEST ? backend() : GPUALGO_BACKEND_AUTO, 1);
         assert_ok(gpualgo_context_set_vectors(context, vectors));
-        assert_ok(gpualgo_context_set_memory_limit(context, in_parts ? 104'000 : 0));
+        assert_ok(gpualgo_context_set_memory_limit(context, in_parts ? 300'000 : 0));
         sweep([&](const gpualgo_context_t*, const TemporaryFolder&) { return search_index(context, width, in_parts); });
       }
     }

@@ -6,6 +6,7 @@ gpualgo_test(knn_input SOURCES formats/cells_test.cpp formats/columns_test.cpp f
   LIBRARIES knn_test_support)
 gpualgo_test(knn_search SOURCES backends/search_test.cpp BACKENDS cpu cuda LIBRARIES knn_test_support)
 gpualgo_test(knn_index SOURCES run/halves_test.cpp run/index_test.cpp BACKENDS cpu cuda LIBRARIES knn_test_support)
+gpualgo_test(knn_float_filter SOURCES backends/float_filter_test.cpp BACKENDS cpu LIBRARIES knn_test_support)
 gpualgo_test(knn_collector SOURCES backends/collector_test.cpp INTERNAL LIBRARIES knn_test_support)
 gpualgo_test(knn_gpu_planning SOURCES backends/cuda/planning_test.cpp INTERNAL LIBRARIES knn_test_support)
 if(GPUALGO_CUDA)

@@ -36,9 +36,20 @@ inline constexpr int64_t kFewestIndexedRows = 512;
 // An index rules out little once k is a large share of the rows.
 inline constexpr int64_t kFewestKdTreeRowsPerNeighbor = 48;
 inline constexpr int64_t kFewestQuantizedRowsPerNeighbor = 12;
-// This many exhaustive queries take about as long as building the index.
-inline constexpr int64_t kQueriesWorthKdTree = 256;
-inline constexpr int64_t kQueriesWorthQuantizing = 12;
+// Where the float32 filter can run, an index is built only for more rows than those. Benchmark: sweep.py.
+inline constexpr int64_t kRowsPerNeighborWorthKdTree = 100;
+inline constexpr int64_t kRowsPerNeighborWorthQuantizing = 40;
+inline constexpr int64_t kRowsWorthQuantizing = 2048;
+// This many queries of the float32 filter take about as long as building the index. A batch counts as at least
+// kQueriesPerPass, since it reads every row, and an exhaustive query counts as kFloatQueriesPerExhaustive.
+inline constexpr int64_t kQueriesWorthKdTree = 768;
+inline constexpr int64_t kQueriesWorthQuantizing = 256;
+inline constexpr int64_t kQueriesPerPass = 12;
+inline constexpr int64_t kFloatQueriesPerExhaustive = 8;
+inline constexpr int64_t kFewestFloatFilterRows = 128;
+inline constexpr int64_t kFewestFloatFilterRowsPerNeighbor = 2;
+// For the cosine, the float32 filter normalises each row, which pays from this many values in all queries on.
+inline constexpr int64_t kFewestNormalisedValues = 32;
 // A k-d tree always wins up to this width. Wider rows need 4^width times one of the factors below. The tree must prune
 // more to beat the quantised index, which Chebyshev lacks, than to beat an exhaustive search.
 inline constexpr int64_t kWidthAlwaysKdTree = 3;
@@ -78,6 +89,17 @@ inline constexpr int64_t kFewestGuessedNeighbors = 24;
 // The values of a nominal column are dealt into at most this many groups, each of which is a coordinate.
 inline constexpr int64_t kMostNominalGroups = 8;
 
+// ---- The float32 filter. Benchmark: sweep.py. ----
+
+inline constexpr int64_t kFloatTileValues = 4096;
+// These keep a task's queries and shortlists in the second-level cache.
+inline constexpr int64_t kFloatTaskValues = 1 << 17;
+inline constexpr int64_t kMostFloatTaskQueries = 256;
+// A shortlist is shortened once it has twice k rows, and this many more.
+inline constexpr int64_t kSpareShortlistRows = 24;
+// A query is given up if more than one row in this many is refined in vain.
+inline constexpr int64_t kRowsPerFloatCandidate = 4;
+
 // ---- The k-d tree. Benchmark: `cpu`, with 3 columns. ----
 
 inline constexpr int64_t kKdLeafPoints = 24;
@@ -114,6 +136,7 @@ inline constexpr int64_t kStrategyValuesPerThread = 1 << 20;
 
 // On one CPU thread.
 inline constexpr double kExhaustiveSecondsPerValue = 1e-10;
+inline constexpr double kFloatSecondsPerValue = 2e-11;
 inline constexpr double kQuantizedSecondsPerValue = 7e-12;
 inline constexpr double kQuantizedSecondsPerQuery = 6e-6;
 inline constexpr double kKdTreeSecondsPerQuery = 1e-6;  // It doubles with every two columns.

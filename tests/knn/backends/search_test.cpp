@@ -23,7 +23,12 @@ std::vector<Context> contexts() {
 void compare_everywhere(const Data& rows, const Data* queries, knn_metric_t metric, int64_t k) {
   const Model model = fit(make_context(), rows, metric);
   const Lists wanted = search_and_compare(make_context(), model, queries, k);
-  for (const Context& context : contexts()) assert_true(search(context, model, queries, k).same_as(wanted));
+  for (const Context& context : contexts()) {
+    assert_true(search(context, model, queries, k).same_as(wanted));
+    // Fitting on `auto` builds no index, so few queries then go through the CPU's float32 filter.
+    if (backend() == GPUALGO_BACKEND_CPU)
+      assert_true(search(context, fit(nullptr, rows, metric), queries, k).same_as(wanted));
+  }
 }
 
 }  // namespace
@@ -212,10 +217,12 @@ TEST(zero_rows_are_nearest_to_a_query_that_faces_away_from_the_rest) {
   assert_true(std::ranges::equal(std::span(lists.rows).first(3), std::array{7, 1500, 2999}));
 }
 
-TEST(queries_with_too_many_candidates_take_the_exact_path) {
+TEST(queries_with_too_many_candidates_take_the_next_method) {
   const Data queries = make_data(Shape::mixed_scales, 40, 8, 2);
   const Model model = fit(make_context(), make_data(Shape::mixed_scales, 30'000, 8, 1));
-  assert_int_equal(search_and_compare(make_context(), model, &queries, 3).report.exhaustive_queries, 40);
+  // On the CPU that is the float32 filter, whose error is relative.
+  const int64_t wanted = backend() == GPUALGO_BACKEND_CPU ? 0 : 40;
+  assert_int_equal(search_and_compare(make_context(), model, &queries, 3).report.exhaustive_queries, wanted);
 }
 
 TEST(overflow_is_the_same_error_everywhere) {
@@ -236,7 +243,7 @@ TEST(overflow_is_the_same_error_everywhere) {
 TEST(rows_larger_than_the_memory_limit) {
   for (const int64_t width : {3, 24}) {
     const Data rows = make_data(Shape::uniform, 20'000, width, 1);
-    const Data queries = make_data(Shape::uniform, 300, width, 2);
+    const Data queries = make_data(Shape::uniform, 800, width, 2);
     const Context context = make_context();
     assert_ok(gpualgo_context_set_memory_limit(context, 1 << 20));
     const Model model = fit(context, rows);

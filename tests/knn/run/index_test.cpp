@@ -199,7 +199,7 @@ TEST(any_sequence_of_changes_gives_the_answers_of_a_fresh_model) {
 }
 
 TEST(allowed_rows_are_searched_in_shards_too) {
-  const Data queries = make_data(Shape::uniform, 40, 24, 2);
+  const Data queries = make_data(Shape::uniform, 260, 24, 2);
   Model model = fit(nullptr, make_data(Shape::uniform, 20'001, 24, 1));
   const std::vector<uint8_t> bitmap(2501, 0x6d);
   assert_ok(change(nullptr, model, knn_model_select, bitmap.data(), 20'001));

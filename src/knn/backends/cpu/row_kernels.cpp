@@ -47,6 +47,7 @@ HWY_INLINE Vector alternate_blocks(Vector a, Vector b) {
 
 // terms[i] holds consecutive columns of pair i. Transposing them gives each pair a lane, in which its terms are added
 // in column order.
+template <knn_metric_t Metric>
 HWY_INLINE Vector add_in_order(Vector sums, std::array<Vector, kLanes> terms) {
 #pragma GCC unroll 3
   for (int round = 1; round < kLanes; round *= 2) {
@@ -60,7 +61,8 @@ HWY_INLINE Vector add_in_order(Vector sums, std::array<Vector, kLanes> terms) {
     }
   }
 #pragma GCC unroll 8
-  for (int i = 0; i < kLanes; ++i) sums = hn::Add(sums, terms[i]);
+  for (int i = 0; i < kLanes; ++i)
+    sums = Metric == KNN_METRIC_CHEBYSHEV ? hn::Max(sums, terms[i]) : hn::Add(sums, terms[i]);
   return sums;
 }
 
@@ -96,8 +98,8 @@ HWY_INLINE int64_t sum_vectors(const Group<Real>& group, int64_t width, const do
     if (j * sizeof(Real) % 64 == 0) {
       for (const Real* next : group.next_rows) __builtin_prefetch(next + j, 0, 2);
     }
-    sum = add_in_order(sum, terms);
-    if constexpr (Metric == KNN_METRIC_COSINE) squares = add_in_order(squares, row_terms);
+    sum = add_in_order<Metric>(sum, terms);
+    if constexpr (Metric == KNN_METRIC_COSINE) squares = add_in_order<Metric>(squares, row_terms);
   }
   hn::StoreU(sum, Tag(), sums);
   hn::StoreU(squares, Tag(), row_squares);
@@ -173,12 +175,10 @@ void refine_vectors(const Refining& refining, std::span<const CandidatePair> pai
   with_metric(refining.indexed.metric, [&](auto metric) {
     with_row_type(refining.indexed.values, [&]<class Real>([[maybe_unused]] const Real* values) {
       constexpr knn_metric_t kMetric = decltype(metric)::value;
-      if constexpr (kMetric != KNN_METRIC_CHEBYSHEV) {
-        if (refining.nominal == nullptr) return refine_with<kMetric, false>(refining, values, pairs, keys);
-        // Nominal columns come only from text, which is always stored in 32 or 64 bits.
-        if constexpr (!uses_products(kMetric) && sizeof(Real) > 2)
-          refine_with<kMetric, true>(refining, values, pairs, keys);
-      }
+      if (refining.nominal == nullptr) return refine_with<kMetric, false>(refining, values, pairs, keys);
+      // Nominal columns come only from text, which is always stored in 32 or 64 bits.
+      if constexpr (!uses_products(kMetric) && kMetric != KNN_METRIC_CHEBYSHEV && sizeof(Real) > 2)
+        refine_with<kMetric, true>(refining, values, pairs, keys);
     });
   });
 }

@@ -1,4 +1,4 @@
-// The quantised index's vector loops along a row: rounding a point, and refining candidates.
+// The filters' vector loops along a row: rounding a point, and refining candidates.
 #pragma once
 
 #include <span>
@@ -31,10 +31,10 @@ RoundedPoint round_coordinates(gpualgo_vectors_t vectors, const Rounding& roundi
                                int32_t* coordinates);
 
 struct Refining {
-  const IndexedRows& indexed;  // With any metric but Chebyshev.
+  const IndexedRows& indexed;
   const double* queries;
   const double* query_squares;  // Each query's sum of squares, added in column order.
-  const double* nominal;        // 1 for each nominal column and 0 for the others; null if no column is nominal.
+  const double* nominal;        // 1 for each nominal column and 0 for the others; null if none is. Null for Chebyshev.
 };
 
 // Writes the exact key of each pair, whose `position` must have been replaced by its row.

@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "knn/backends/cpu/exhaustive.hpp"
+#include "knn/backends/cpu/float_filter.hpp"
 #include "knn/backends/cpu/kd_tree.hpp"
 #include "knn/backends/cpu/quantized_index.hpp"
-#include "knn/backends/cpu/single_query.hpp"
 #include "knn/backends/reference.hpp"
 #include "knn/backends/tuning.hpp"
 
@@ -34,11 +34,18 @@ int64_t CpuSearcher::rows_per_shard(const Job& job) const {
   return std::min(job.memory_limit() / 2 / bytes_per_row, RowPermutation::kMostRows);
 }
 
-bool CpuSearcher::index_pays(int64_t queries, int64_t neighbors) const {
+bool CpuSearcher::building_pays(int64_t queries, int64_t neighbors) const {
+  const bool is_tree = method_ == Method::kd_tree;
+  const int64_t enough = is_tree ? kQueriesWorthKdTree : kQueriesWorthQuantizing;
+  if (!suits_float_filter(indexed_, queries, neighbors)) return queries * kFloatQueriesPerExhaustive >= enough;
+  return queries >= enough &&
+         indexed_.values.rows >= (is_tree ? kRowsPerNeighborWorthKdTree * neighbors
+                                          : kRowsWorthQuantizing + kRowsPerNeighborWorthQuantizing * neighbors);
+}
+
+bool CpuSearcher::index_suits(int64_t neighbors) const {
   const int64_t rows_each = method_ == Method::kd_tree ? kFewestKdTreeRowsPerNeighbor : kFewestQuantizedRowsPerNeighbor;
-  if (method_ == Method::exhaustive || indexed_.values.rows < rows_each * neighbors) return false;
-  return kd_tree_.is_built() || data_range_.is_built() ||
-         queries >= (method_ == Method::kd_tree ? kQueriesWorthKdTree : kQueriesWorthQuantizing);
+  return method_ != Method::exhaustive && indexed_.values.rows >= rows_each * neighbors;
 }
 
 std::shared_ptr<const KdTree> CpuSearcher::kd_tree(const Job& job) const {
@@ -96,31 +103,34 @@ void CpuSearcher::search(const Job& job, const Batch& batch) const {
   }
   const int64_t count = batch.queries.rows;
   const int64_t neighbors = batch.collector.expected_neighbors();
-  const int64_t foreseen = (queries_seen_ += count) + (batch.queries_in_all - batch.queries_before - count);
+  const int64_t foreseen =
+      (queries_seen_ += std::max(count, kQueriesPerPass)) + (batch.queries_in_all - batch.queries_before - count);
   const int64_t shard_rows = rows_per_shard(job);
   const bool index_fits = indexed_.values.rows <= shard_rows;
-  if (!index_fits && count >= kQueriesWorthQuantizing && shard_rows >= kFewestIndexedRows &&
-      index_pays(count, neighbors)) {
+  if (!index_fits && shard_rows >= kFewestIndexedRows && index_suits(neighbors) && building_pays(count, neighbors)) {
     return search_in_shards(job, batch);
   }
   std::vector<int64_t> left = batch.all_queries();
-  if (index_fits && index_pays(foreseen, neighbors)) {
+  const bool is_built = kd_tree_.is_built() || data_range_.is_built();
+  if (index_fits && index_suits(neighbors) && (is_built || building_pays(foreseen, neighbors))) {
     if (method_ == Method::kd_tree) left = kd_tree(job)->search(job, batch, left);
     for (const Precision precision : {Precision::uint8, Precision::int8, Precision::int16}) {
       // A few queries that int8 gave up on do not pay for building the int16 index.
-      const bool too_few = std::ssize(left) < std::min(count, kQueriesWorthQuantizing) && !int16_index_.is_built();
+      const bool too_few =
+          std::ssize(left) < count && !building_pays(std::ssize(left), neighbors) && !int16_index_.is_built();
       if (method_ != Method::quantized || left.empty() || too_few) break;
       if (const auto index = quantized_index(job, precision)) left = index->search(job, batch, left);
     }
   }
-  if (left.size() == 1 && suits_single_query(job, indexed_)) return search_single_query(job, indexed_, batch, left[0]);
+  if (suits_float_filter(indexed_, std::ssize(left), neighbors)) left = search_by_floats(job, indexed_, batch, left);
   search_exhaustively(job, indexed_, batch, left);
 }
 
 double CpuSearcher::expected_seconds(const Job& job, int64_t queries) const {
   const int64_t width = indexed_.values.width;
   const double values = static_cast<double>(indexed_.values.rows) * static_cast<double>(width + 4);
-  double per_query = kExhaustiveSecondsPerValue * values;
+  double per_query =
+      (suits_float_filter(indexed_, queries, 1) ? kFloatSecondsPerValue : kExhaustiveSecondsPerValue) * values;
   if (method_ == Method::kd_tree) per_query = std::ldexp(kKdTreeSecondsPerQuery, static_cast<int>(width / 2));
   if (method_ == Method::quantized) per_query = kQuantizedSecondsPerQuery + kQuantizedSecondsPerValue * values;
   return per_query * static_cast<double>(queries) / job.threads();

@@ -1,6 +1,7 @@
 // The cpu back end. Each query goes through these methods until one of them finishes it:
 //   1. A k-d tree, if there are few columns; or else an index quantised to bytes, and then one quantised to int16.
-//   2. The exhaustive search, which computes every distance.
+//   2. The float32 filter, which needs no index.
+//   3. The exhaustive search, which computes every distance.
 // An index is built once enough queries have been seen, or are still to come in the call, to pay for it.
 #pragma once
 
@@ -33,7 +34,8 @@ class CpuSearcher final : public Searcher {
   static Method best_method(const IndexedRows& indexed);
   // The most rows whose index fits the memory limit.
   int64_t rows_per_shard(const Job& job) const;
-  bool index_pays(int64_t queries, int64_t neighbors) const;
+  bool index_suits(int64_t neighbors) const;
+  bool building_pays(int64_t queries, int64_t neighbors) const;
   void search_in_shards(const Job& job, const Batch& batch) const;
   std::shared_ptr<const KdTree> kd_tree(const Job& job) const;
   // Null if the metric, the rows or the processor do not allow this index.
