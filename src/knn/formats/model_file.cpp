@@ -166,7 +166,9 @@ SavedModel read_model(Input& input, const std::shared_ptr<const MappedFile>& map
   const int64_t room = input.size().value_or(kInt64Max) / bytes_of(type);
   const int64_t width = file.read_between(1, room, "the width");
   const auto table = std::make_shared<Table>();
-  table->partition = RankPartition::even(job, file.read_between(1, room / width, "the row count"));
+  const int64_t rows = file.read_between(1, kInt64Max, "the row count");
+  if (rows > room / width) file.fail_damaged(formatted("the file is too short for its {} rows", rows));
+  table->partition = RankPartition::even(job, rows);
   table->imputed_values = file.read_between(0, kInt64Max, "the number of imputed values");
   table->schema = read_schema(file, width);
   if (bytes_of(type) < 4 && (table->imputed_values > 0 || !table->schema.nominal_flags().empty())) {

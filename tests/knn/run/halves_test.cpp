@@ -44,11 +44,11 @@ Halves random_halves(gpualgo_type_t type, int64_t count, int64_t width, std::pai
   return made;
 }
 
-Model fit_halves(const Halves& halves, knn_metric_t metric = KNN_METRIC_EUCLIDEAN) {
+Model fit_halves(const Halves& halves, knn_metric_t metric = KNN_METRIC_EUCLIDEAN, gpualgo_backend_t on = backend()) {
   const knn_rows_t rows = halves.rows();
   const knn_fit_options_t options{sizeof options, metric};
   Model model;
-  assert_ok(knn_model_fit(make_context(), &rows, &options, model.out()));
+  assert_ok(knn_model_fit(make_context(on), &rows, &options, model.out()));
   return model;
 }
 
@@ -87,6 +87,8 @@ TEST(halves_give_the_answers_of_their_values) {
           const Model model = fit_halves(rows, metric);
           assert_true(search_and_compare(make_context(), model, &queries.wide, 6).same_as(wanted));
           assert_true(search_halves(model, queries, 6).same_as(wanted));
+          // Fitting on `auto` builds no index.
+          assert_true(search_halves(fit_halves(rows, metric, GPUALGO_BACKEND_AUTO), queries, 6).same_as(wanted));
         }
       }
     }

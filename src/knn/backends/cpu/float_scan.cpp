@@ -174,6 +174,20 @@ float largest_of(const float* values, int64_t count) {
   return std::bit_cast<float>(most);
 }
 
+template <class Real>
+void convert(const Real* stored, int64_t count, float* out) {
+  int64_t i = 0;
+  // The compiler vectorises the other types by itself.
+  if constexpr (std::is_same_v<Real, Float16> && HWY_TARGET != HWY_SCALAR) {
+    const hn::Rebind<hwy::float16_t, Tag> halves;
+    for (; i + kLanes <= count; i += kLanes) {
+      hn::StoreU(hn::PromoteTo(Tag(), hn::LoadU(halves, reinterpret_cast<const hwy::float16_t*>(stored + i))), Tag(),
+                 out + i);
+    }
+  }
+  for (; i < count; ++i) out[i] = static_cast<float>(stored[i]);
+}
+
 // `out` may be `rows`.
 void normalise(const float* rows, int64_t count, int64_t width, float* out) {
   const hn::CappedTag<float, 8> tag;
@@ -200,9 +214,7 @@ void normalise(const float* rows, int64_t count, int64_t width, float* out) {
 FloatTile load_tile(const ArrayView& rows, knn_metric_t metric, float* scratch) {
   const auto* values = static_cast<const float*>(rows.data);
   if (rows.type != GPUALGO_FLOAT32 || rows.rows % kFloatTileRows != 0) {
-    with_row_type(rows, [&](const auto* stored) HWY_ATTR {
-      for (int64_t i = 0, size = rows.size(); i < size; ++i) scratch[i] = static_cast<float>(stored[i]);
-    });
+    with_row_type(rows, [&](const auto* stored) { convert(stored, rows.size(), scratch); });
     std::fill(scratch + rows.size(), scratch + round_up(rows.rows, kFloatTileRows) * rows.width, 0.0F);
     values = scratch;
   }
