@@ -1,3 +1,7 @@
 gpualgo_benchmark(ps simulate.cpp)
+if(TARGET CUDA::cupti)
+  target_link_libraries(bench_ps PRIVATE CUDA::cupti)
+  target_compile_definitions(bench_ps PRIVATE HAS_CUPTI)
+endif()
 gpualgo_benchmark(ps_checkpoint checkpoint.cpp)
 gpualgo_benchmark(ps_formats formats/growth.cpp)

@@ -1,5 +1,6 @@
 // bench_ps WORKLOAD BACKEND [--corpus DIR]: one row, in a process of its own so that its peak memory is its own.
 // The back end "device" is `cuda` with even the smallest populations on the GPU, where they would stay on the host.
+// A workload on `cuda` that the host could hold up gets a second row, which compares its time with that of its kernels.
 #include <sys/resource.h>
 
 #include <array>
@@ -9,6 +10,9 @@
 #include <map>
 
 #include "ps/workloads.hpp"
+#ifdef HAS_CUPTI
+#include "ps/kernel_clock.hpp"
+#endif
 
 using namespace bench;
 
@@ -23,6 +27,8 @@ struct Workload {
   int64_t steps = PS_UNTIL_HALTED;
   const char* corpus_file = nullptr;
   int64_t device_limit = 0;
+  bool times_kernels = false;
+  bool is_run_once = false;  // It takes too long for a median.
 };
 
 Model nested(int depth, bool as_siblings) {
@@ -53,15 +59,15 @@ std::map<std::string, Workload> workloads() {
   const char* const tissue_sat = "examples/models/tissue_sat.pli";
   const char* const qsat = "bench/ps/models/qsat.pli";
   return {
-      {"4-queens", {[] { return published_sat(queens(4)); }, PS_UNTIL_HALTED, "sat_4_queen.bin"}},
+      {"4-queens", {[] { return published_sat(queens(4)); }, PS_UNTIL_HALTED, "sat_4_queen.bin", 0, true}},
       {"5-queens", {[] { return published_sat(queens(5)); }, PS_UNTIL_HALTED, "sat_5_queen.bin", 6 * kGiB}},
       {"6-queens", {[] { return published_sat(queens(6)); }}},
       {"7-queens", {[] { return published_sat(queens(7)); }}},
       {"ps-queens-6", {[] { return own_sat(queens(6)); }}},
       {"ps-queens-7", {[] { return own_sat(queens(7)); }}},
       {"ps-queens-8", {[] { return own_sat(queens(8)); }}},
-      {"ps-queens-10", {[] { return own_sat(queens(10)); }}},
-      {"sat-18", {[] { return published_sat(random_3sat(18, 25)); }, PS_UNTIL_HALTED, "sat_n18.bin"}},
+      {"ps-queens-10", {.generate = [] { return own_sat(queens(10)); }, .is_run_once = true}},
+      {"sat-18", {[] { return published_sat(random_3sat(18, 25)); }, PS_UNTIL_HALTED, "sat_n18.bin", 0, true}},
       {"sat-30", {[] { return published_sat(random_3sat(30, 100)); }}},
       {"ps-sat-30", {[] { return own_sat(random_3sat(30, 100)); }}},
       {"wide-alphabet", {[=] { return own("wide_alphabet"); }, 16, "test8192.bin"}},
@@ -98,6 +104,22 @@ Model from_corpus(const std::filesystem::path& folder, const char* name) {
   throw std::runtime_error(folder.string() + " has no " + name);
 }
 
+void compare_with_kernels(const char* name, [[maybe_unused]] double seconds,
+                          [[maybe_unused]] const std::function<double()>& run) {
+#ifdef HAS_CUPTI
+  const KernelClock clock;
+  KernelClock::Reading kernels{};
+  const double in_kernels = median_of([&] {
+    run();
+    return (kernels = clock.read()).seconds;
+  });
+  std::printf("%-16s %-10s %12.2f ms in %ld launches; time over kernels' time %.2f\n", name, "kernels",
+              1e3 * in_kernels, kernels.launches, seconds / in_kernels);
+#else
+  std::printf("%-16s %-10s skipped: this CUDA toolkit has no CUPTI\n", name, "kernels");
+#endif
+}
+
 void measure(const std::vector<std::string>& words) {
   const Workload workload = workloads().at(words.at(0));
   const bool is_forced = words.at(1) == "device";
@@ -117,13 +139,16 @@ void measure(const std::vector<std::string>& words) {
   }
   ps_summary_t summary{};
   std::array<char, PS_COUNT_SIZE> peak{};
-  const double seconds = median_of(
-      [&] { return (summary = simulate(context.get(), model, workload.steps, &options, peak.data())).seconds; });
+  const auto run = [&] {
+    return (summary = simulate(context.get(), model, workload.steps, &options, peak.data())).seconds;
+  };
+  const double seconds = workload.is_run_once ? run() : median_of(run);
+  const char* const name = uses_corpus ? workload.corpus_file : words[0].c_str();
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
-  std::printf("%-16s %-10s %12.2f ms %7ld MiB %6ld steps %16s membranes, on %s\n",
-              uses_corpus ? workload.corpus_file : words[0].c_str(), words[1].c_str(), 1e3 * seconds,
-              usage.ru_maxrss >> 10, summary.steps, peak.data(), gpualgo_backend_name(summary.backend));
+  std::printf("%-16s %-10s %12.2f ms %7ld MiB %6ld steps %16s membranes, on %s\n", name, words[1].c_str(),
+              1e3 * seconds, usage.ru_maxrss >> 10, summary.steps, peak.data(), gpualgo_backend_name(summary.backend));
+  if (workload.times_kernels && words[1] == "cuda") compare_with_kernels(name, seconds, run);
 }
 
 }  // namespace
