@@ -17,7 +17,8 @@ target_sources(gpualgo_objects PRIVATE
   semantics/cooperative/rule_set.cpp semantics/cooperative/tree_selection.cpp
   backends/bdd/archive.cpp backends/bdd/bdd_planes.cpp backends/bdd/manager.cpp backends/bdd/truth_table.cpp
   backends/ordering_adapter.cpp backends/placement.cpp backends/sharded/sharded_planes.cpp backends/sharded/shards.cpp
-  backends/tiles/cpu_executor.cpp backends/tiles/pool.cpp backends/tiles/schedule.cpp backends/tiles/tile_store.cpp
+  backends/tiles/cpu_executor.cpp backends/tiles/plane_table.cpp backends/tiles/pool.cpp
+  backends/tiles/schedule.cpp backends/tiles/staging.cpp backends/tiles/tile_store.cpp
   run/auto_driver.cpp run/auto_policy.cpp run/autosave.cpp run/checkpoint.cpp run/ensemble.cpp run/simulation.cpp
   run/trace.cpp
   problems/dimacs.cpp problems/formula.cpp problems/sat.cpp problems/solutions.cpp)

@@ -67,6 +67,15 @@ inline constexpr int64_t kWordwiseCost = 32;
 inline constexpr int32_t kLeastChainWaves = 6;
 inline constexpr int32_t kMostLinksPerWave = 4;
 
+// ---- Direct runs on a GPU: 4-queens and sat-18 on `cuda` and `device` ----
+
+// A direct run sets aside a tile for each gate of each row. With more than this many, collections would be frequent.
+inline constexpr int64_t kMostTilesOfDirectRun = 1 << 14;
+// The host does not wait for the gates that no count needs, if they are at least this many.
+inline constexpr int32_t kLeastLateGates = 32;
+// After this many such programs in a row, the host waits for a whole one, and learns which planes are constant.
+inline constexpr int32_t kMostStagedRuns = 31;
+
 // ---- Shared subtrees: qsat-15, qsat-21, nested-100k ----
 
 // Sharing is tried from this many cohorts on, and again whenever the system has doubled.

@@ -26,7 +26,7 @@ gpualgo_test(ps_kinds SOURCES formats/kinds_test.cpp LIBRARIES ps_test_support t
 gpualgo_test(ps_agreement SOURCES backends/agreement_test.cpp semantics/idle_test.cpp LIBRARIES ps_test_support
   BACKENDS cpu symbolic auto cuda)
 gpualgo_test(ps_subtrees SOURCES backends/subtree_test.cpp LIBRARIES ps_test_support BACKENDS cpu symbolic auto cuda)
-gpualgo_test(ps_schedule SOURCES backends/schedule_test.cpp INTERNAL)
+gpualgo_test(ps_schedule SOURCES backends/schedule_test.cpp backends/staging_test.cpp INTERNAL)
 
 gpualgo_test(ps_simulation SOURCES semantics/charge_test.cpp run/failure_test.cpp run/simulation_test.cpp
   run/wide_counts_test.cpp LIBRARIES ps_test_support BACKENDS reference cpu symbolic auto cuda)

@@ -66,17 +66,54 @@ void check_subset_sum(int items, int target, gpualgo_backend_t against) {
 
 }  // namespace
 
-// compute-sanitizer runs the cases that start with `small_inputs`.
-TEST(small_inputs_that_count_down) { check_subset_sum(8, 23, GPUALGO_BACKEND_REFERENCE); }
+// compute-sanitizer runs the cases that start with `small_inputs`. Between them they reach every kernel, and they have
+// few launches and few waves, which are what its check for races is slow at.
+TEST(small_inputs_that_count_down) { check_subset_sum(4, 14, GPUALGO_BACKEND_REFERENCE); }
+
+// Each object needs a gate. The widths reach each way in which a GPU gets a program and keeps a row's values.
+TEST(small_inputs_with_wide_programs) {
+  for (const int width : {4, 150, 600, 1300}) {
+    std::string objects;
+    for (int i = 0; i < width; ++i) objects += (i == 0 ? "a{" : ", a{") + std::to_string(i) + "}";
+    const Model model =
+        model_of("@mu = [+[" + objects + "]'2 -[" + objects + "]'2 +[b*3]'2 -[]'2]'1; +[b]'2 --> +[] b;" +
+                 "+[a{i} --> a{i+1}]'2 : 0 <= i < " + std::to_string(width) + ";");
+    const auto states_on = [&](const Context& context) {
+      const System system = start(context, model);
+      assert_ok(ps_system_run(context, system, 3));
+      return std::vector{state_of(context, system)};
+    };
+    assert_same_history(states_on(make_context()), states_on(make_context(GPUALGO_BACKEND_REFERENCE)),
+                        "width " + std::to_string(width));
+  }
+}
+
+// Only the last steps leave the host: one sums, and the others count down. A GPU runs so many rows in another way.
+TEST(small_inputs_in_many_rows) {
+  const Model model = model_of(
+      "@mu = [[d{0}, a*1000]'2]'1; [d{23} --> go]'2; [go]'2 --> +[] go; +[a]'2 --> +[] a;"
+      "{ [d{i}]'2 --> [l{i}] [r{i}]; [l{i} --> d{i+1}, a*(i+1)]'2; [r{i} --> d{i+1}]'2; } : 0 <= i < 23;");
+  const auto firings_on = [&](const Context& context) {
+    const System system = start(context, model, options_of(int64_t{256} * kTile));
+    std::string firings;
+    assert_ok(ps_system_run(context, system, 48));
+    assert_ok(ps_system_trace(context, system, 2, describe_step, &firings));
+    assert_int_equal(summary_of(system).membranes, int64_t{256} * kTile + 1);
+    return firings;
+  };
+  const bool is_symbolic = backend() == GPUALGO_BACKEND_SYMBOLIC;
+  assert_text_equal(firings_on(make_context()),
+                    firings_on(make_context(is_symbolic ? GPUALGO_BACKEND_CPU : GPUALGO_BACKEND_SYMBOLIC)));
+}
 
 TEST(counters_in_several_tiles) {
   check_subset_sum(18, 70, backend() == GPUALGO_BACKEND_SYMBOLIC ? GPUALGO_BACKEND_CPU : GPUALGO_BACKEND_SYMBOLIC);
 }
 
-TEST(small_inputs_reach_every_kernel) {
-  for (int seed = 0; seed < 14; ++seed) {
+TEST(small_inputs_of_random_systems) {
+  for (const int seed : {4, 7, 10, 11, 13}) {
     const ps_policy_t policy = seed % 2 == 1 && can_choose() ? PS_POLICY_RANDOM : PS_POLICY_FIRST;
-    check({seed, size_for(seed), options_of(1, policy, seed), 3}, make_context());
+    check({seed, size_for(seed), options_of(1, policy, seed), 2}, make_context());
   }
 }
 

@@ -9,9 +9,9 @@ namespace {
 
 using namespace gpualgo::ps;
 
-std::string schedule_of(const GateProgram& program) {
+std::string schedule_of(const GateProgram& program, int32_t late_gates = 0) {
   std::string text;
-  for (const ScheduledGate& scheduled : schedule_for_gpu(program).order) {
+  for (const ScheduledGate& scheduled : schedule_for_gpu(program, late_gates).order) {
     text += std::to_string(scheduled.wave) + ":" + std::to_string(scheduled.gate) + " ";
   }
   return text;
@@ -26,6 +26,7 @@ TEST(each_gate_follows_its_latest_operand) {
                                       {bit_at(1), gate(2), gate(1)},
                                       {bit_at(1), gate(2), kFalse}}};
   assert_text_equal(schedule_of(program), "1:0 1:2 2:1 2:4 3:3 ");
+  assert_text_equal(schedule_of(program, 3), "1:0 2:1 3:2 4:3 4:4 ");
 }
 
 TEST(the_key_of_a_random_gate_is_no_operand) {

@@ -3,6 +3,7 @@
 
 #include "capi/ps/handles.hpp"
 #include "ps/support/fake_gpu.hpp"
+#include "ps/support/system_spec.hpp"
 
 using namespace testing;
 
@@ -65,6 +66,22 @@ TEST(a_gpu_that_fails_at_any_call_costs_a_warning_and_nothing_else) {
       if (!has_failed) break;
     }
   }
+}
+
+TEST(a_gpu_that_the_host_does_not_wait_for_agrees_with_reference) {
+  const Context plain = make_context(GPUALGO_BACKEND_REFERENCE);
+  const Context context = make_context(GPUALGO_BACKEND_AUTO, 1);
+  FakeGpu gpu;
+  for (int seed = 0; seed < 40; ++seed) {
+    const Model model =
+        model_of(random_spec(seed, {.objects = 6, .rules = 30, .most_copies = 2, .other_children = 1, .siblings = 70}));
+    const ps_options_t options = options_of(1, PS_POLICY_RANDOM, seed);
+    const System system = start_with(gpu, context, model, options);
+    const System expected = start(plain, model, options);
+    assert_int_equal(ps_system_run(context, system, 5), ps_system_run(plain, expected, 5));
+    assert_same_history({state_of(context, system)}, {state_of(plain, expected)}, "seed " + std::to_string(seed));
+  }
+  assert_in_range(gpu.runs_with_late_gates, 20, INT64_MAX);
 }
 
 TEST(a_move_repeats_what_the_host_added_and_forgets_a_replaced_configuration) {

@@ -1,5 +1,7 @@
 #include "ps/support/fake_gpu.hpp"
 
+#include <vector>
+
 #include "capi/ps/handles.hpp"
 #include "core/hardware/device.hpp"
 #include "ps/backends/tiles/executor.hpp"
@@ -26,7 +28,12 @@ void count_call(bool allocates) {
 
 class FakeExecutor final : public TileExecutor {
  public:
-  FakeExecutor() : TileExecutor({.word_granule = 8, .least_tiles = gpualgo::ps::kSlabTiles, .reserve_factor = 0}) {}
+  FakeExecutor()
+      : TileExecutor({.word_granule = 8,
+                      .least_tiles = gpualgo::ps::kSlabTiles,
+                      .reserve_factor = 0,
+                      .scratch_words_on_chip = 4096,
+                      .most_direct_rows = 2}) {}
 
   int64_t available(const Job& job) override { return cpu(false).available(job); }
   ExecutorArray<void> allocate_bytes(const Job& job, int64_t bytes) override {
@@ -48,7 +55,18 @@ class FakeExecutor final : public TileExecutor {
   }
   void launch(const Job& job, const gpualgo::ps::Kernel& kernel, const gpualgo::ps::Launch& launch,
               int64_t cost) override {
-    cpu(false).launch(job, kernel, launch, cost);
+    std::vector<uint32_t> on_chip(launch.scratch == nullptr ? launch.workers * launch.scratch_words : 0);
+    gpualgo::ps::Launch with_scratch = launch;
+    if (!on_chip.empty()) with_scratch.scratch = on_chip.data();
+    cpu(false).launch(job, kernel, with_scratch, cost);
+  }
+  // Like a real one, it takes a copy of the program.
+  void run_directly(const Job& job, const gpualgo::ps::RunKernel& kernel, const gpualgo::ps::Launch& plan,
+                    const gpualgo::ps::DirectRun& run) override {
+    const std::vector<std::byte> inputs(run.inputs.begin(), run.inputs.end());
+    launch(job, kernel.with_inputs_moved(run.inputs.data(), inputs.data()), plan, 1);
+    copy_out(job, run.fetched.data(), run.results, std::ssize(run.fetched));
+    if (kernel.schedule.late_gates > 0) ++current->runs_with_late_gates;
   }
 
  private:

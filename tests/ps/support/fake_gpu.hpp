@@ -20,6 +20,7 @@ struct FakeGpu {
   int64_t failing_call = INT64_MAX;  // Counted from 0.
   int64_t calls = 0;
   bool has_failed = false;
+  int64_t runs_with_late_gates = 0;
 };
 
 // A system on `auto` that uses `gpu`, which must outlive it. It takes the GPU from 2^17 members, or from `spread_from`

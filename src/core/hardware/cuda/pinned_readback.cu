@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "core/hardware/cuda/launch.cuh"
-#include "core/hardware/cuda/pinned_readback.hpp"
+#include "core/hardware/cuda/pinned_readback.cuh"
 
 namespace gpualgo {
 
@@ -14,7 +14,9 @@ struct alignas(4096) PinnedReadback::Page {
   static constexpr int kWords = 4000;
 
   uint32_t words[kWords];
-  uint32_t deliveries = 0;
+  // The numbers of the latest deliveries.
+  uint32_t delivered = 0;
+  uint32_t expected = 0;
   Page* next_idle = nullptr;
 };
 
@@ -51,12 +53,7 @@ Page* locked_for_device(Page* page) {
 }
 
 // Mapping: one block.
-__global__ void __launch_bounds__(kThreads) deliver(const uint32_t* source, int words, Page* page, uint32_t delivery) {
-  for (auto word = static_cast<int>(threadIdx.x); word < words; word += kThreads) page->words[word] = source[word];
-  __threadfence_system();
-  __syncthreads();
-  if (threadIdx.x == 0) *static_cast<volatile uint32_t*>(&page->deliveries) = delivery;
-}
+__global__ void __launch_bounds__(kThreads) deliver_alone(Delivery delivery) { deliver(delivery); }
 
 }  // namespace
 
@@ -68,27 +65,35 @@ void PinnedReadback::KeepIdle::operator()(Page* page) const noexcept {
   page->next_idle = std::exchange(first_idle, page);
 }
 
-bool PinnedReadback::arrives_soon(const Device& device, const void* source, int64_t bytes) {
+Delivery PinnedReadback::expect(const void* source, int64_t bytes) {
   const bool is_words = (reinterpret_cast<uintptr_t>(source) | bytes) % sizeof(uint32_t) == 0;
-  if (on_device_ == nullptr || !is_words || bytes > int64_t{sizeof page_->words}) return false;
-  const std::atomic_ref deliveries(page_->deliveries);
-  const uint32_t delivery = deliveries.load() + 1;
-  launch(device, deliver, {dim3(1), dim3(kThreads)}, static_cast<const uint32_t*>(source),
-         static_cast<int>(bytes / sizeof(uint32_t)), on_device_, delivery);
+  if (on_device_ == nullptr || !is_words || bytes > int64_t{sizeof page_->words}) return {source, bytes};
+  return {source, bytes, on_device_->words, &on_device_->delivered, ++page_->expected};
+}
+
+bool PinnedReadback::arrives_soon(const Delivery& delivery) const {
+  if (delivery.target == nullptr) return false;
+  const std::atomic_ref delivered(page_->delivered);
   const auto deadline = std::chrono::steady_clock::now() + kLongestWatch;
-  while (deliveries.load() != delivery) {
+  while (delivered.load() != delivery.number) {
     if (std::chrono::steady_clock::now() > deadline) return false;
   }
   return true;
 }
 
-void PinnedReadback::fetch(const Device& device, void* host, const void* source, int64_t bytes) {
-  if (arrives_soon(device, source, bytes)) {
-    std::memcpy(host, page_->words, bytes);
+void PinnedReadback::receive(const Device& device, const Delivery& delivery, void* host) {
+  if (arrives_soon(delivery)) {
+    std::memcpy(host, page_->words, delivery.bytes);
   } else {
-    device.copy_bytes(host, source, bytes);
+    device.copy_bytes(host, delivery.source, delivery.bytes);
     device.wait();
   }
+}
+
+void PinnedReadback::fetch(const Device& device, void* host, const void* source, int64_t bytes) {
+  const Delivery delivery = expect(source, bytes);
+  if (delivery.target != nullptr) launch(device, deliver_alone, {dim3(1), dim3(kThreads)}, delivery);
+  receive(device, delivery, host);
 }
 
 }  // namespace gpualgo

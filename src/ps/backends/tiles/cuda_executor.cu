@@ -1,12 +1,14 @@
 // Tile kernels on a GPU, with a block for each worker.
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <cub/device/device_scan.cuh>
 #include <vector>
 
 #include "core/hardware/cuda/launch.cuh"
 #include "core/hardware/cuda/pinned_readback.hpp"
 #include "ps/backends/tiles/chain_gates.cuh"
+#include "ps/backends/tiles/direct_run.cuh"
 #include "ps/backends/tiles/wave_gates.cuh"
 
 namespace gpualgo::ps {
@@ -17,6 +19,7 @@ constexpr int kTeamsPerMultiprocessor = kMostTeams;
 constexpr int kChainsPerMultiprocessor = 5;
 // A larger program keeps its values in global memory, where they do not cost resident blocks.
 constexpr int64_t kMostSharedScratchWords = 6 << 10;
+constexpr int64_t kMostDirectRows = 128;
 constexpr int64_t kMostBytesInFlight = 16 << 20;
 
 // Mapping: block b takes tasks b, b + workers, and so on; lane l takes words l, l + 128, and so on of every tile.
@@ -66,10 +69,11 @@ class CudaExecutor final : public TileExecutor {
                       .least_tiles = 256 * kSlabTiles,
                       .reserve_factor = 2,
                       .is_gpu = true,
-                      .scratch_words_on_chip = kMostSharedScratchWords}),
+                      .scratch_words_on_chip = kMostSharedScratchWords,
+                      .most_direct_rows = kMostDirectRows}),
         budget_(budget),
+        readback_(Device(job, device)),
         queue_(job, device),
-        readback_(Device(job, queue_)),
         most_workers_(Device(job, queue_).multiprocessors() * kTeamsPerMultiprocessor) {}
 
   int64_t available(const Job& job) override {
@@ -124,6 +128,20 @@ class CudaExecutor final : public TileExecutor {
     std::visit([&](const auto& one) { launch_one(device, one, plan); }, kernel);
   }
 
+  void run_directly(const Job& job, const RunKernel& kernel, const Launch& plan, const DirectRun& run) override {
+    job.poll();
+    const Device device(job, queue_);
+    const Delivery delivery = run.fetched.empty() ? Delivery() : readback_.expect(run.results, std::ssize(run.fetched));
+    if (kernel.schedule.is_chain()) {
+      launch_directly(device, run_chain_directly<kFewInputBytes>, kernel, plan, run, delivery);
+    } else if (run.inputs.size() > kFewInputBytes && run.inputs.size() <= kManyInputBytes) {
+      launch_directly(device, run_waves_directly<kManyInputBytes>, kernel, plan, run, delivery);
+    } else {
+      launch_directly(device, run_waves_directly<kFewInputBytes>, kernel, plan, run, delivery);
+    }
+    if (!run.fetched.empty()) readback_.receive(device, delivery, run.fetched.data());
+  }
+
  private:
   // An array that counts towards the limit for as long as it lasts.
   struct Held {
@@ -153,18 +171,35 @@ class CudaExecutor final : public TileExecutor {
     return std::bit_floor(static_cast<unsigned>(std::clamp<int64_t>(teams, 1, kMostTeams)));
   }
 
-  void launch_one(const Device& device, const RunKernel& kernel, const Launch& plan) const {
+  LaunchShape shape_of(const RunKernel& kernel, const Launch& plan) const {
     const size_t scratch_bytes = plan.scratch_words * sizeof(uint32_t);
     if (const ScheduleView& chain = kernel.schedule; chain.is_chain()) {
       const size_t bytes = (chain.input_count + chain.slots) * sizeof(ChainGates::Slot) + scratch_bytes;
-      gpualgo::launch(device, run_chain, {dim3(plan.workers), dim3(kTeamLanes), bytes}, kernel, plan);
-      return;
+      return {dim3(plan.workers), dim3(kTeamLanes), bytes};
     }
-    const bool fits = plan.scratch == nullptr;
     const unsigned threads = teams_for(kernel, plan.tasks) * kTeamLanes;
-    const size_t bytes = threads * sizeof(RowBlock::Entry) + (fits ? scratch_bytes : 0);
-    gpualgo::launch(device, fits ? run_waves<true> : run_waves<false>, {dim3(plan.workers), dim3(threads), bytes},
-                    kernel, plan);
+    const size_t bytes = threads * sizeof(RowBlock::Entry) + (plan.scratch == nullptr ? scratch_bytes : 0);
+    return {dim3(plan.workers), dim3(threads), bytes};
+  }
+
+  void launch_one(const Device& device, const RunKernel& kernel, const Launch& plan) const {
+    auto* const waves = plan.scratch == nullptr ? run_waves<true> : run_waves<false>;
+    gpualgo::launch(device, kernel.schedule.is_chain() ? run_chain : waves, shape_of(kernel, plan), kernel, plan);
+  }
+
+  template <size_t Bytes>
+  void launch_directly(const Device& device, void (*function)(DirectParameters<Bytes>), const RunKernel& kernel,
+                       const Launch& plan, const DirectRun& run, const Delivery& delivery) {
+    DirectParameters<Bytes> parameters{kernel, plan.pool, delivery, run.arrivals, run.inputs.data()};
+    ExecutorArray<std::byte> sent;
+    if (run.inputs.size() <= Bytes) {
+      std::memcpy(parameters.inputs, run.inputs.data(), run.inputs.size());
+    } else {
+      sent = allocate<std::byte>(device.job(), std::ssize(run.inputs));
+      copy_in(device.job(), sent.get(), run.inputs.data(), std::ssize(run.inputs));
+      parameters.on_device = sent.get();
+    }
+    gpualgo::launch(device, function, shape_of(kernel, plan), parameters);
   }
 
   void wait(const Device& device) {
@@ -192,8 +227,8 @@ class CudaExecutor final : public TileExecutor {
   // The sources of queued copies, which CUDA may read at any time until the next wait. They outlast the queue.
   std::vector<std::vector<std::byte>> in_flight_;
   int64_t bytes_in_flight_ = 0;
-  Queue queue_;
   PinnedReadback readback_;
+  Queue queue_;
   int32_t most_workers_;
   int64_t held_bytes_ = 0;
 };

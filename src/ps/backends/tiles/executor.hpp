@@ -1,8 +1,10 @@
 // A tile executor is all that differs between the `cpu` and `cuda` stores: memory, launching a kernel, and a scan.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <variant>
 
 #include "ps/backends/tiles/collector_kernels.hpp"
@@ -19,6 +21,14 @@ using Kernel = std::variant<RunKernel, RowSizeKernel, RankKernel, WindowKernel, 
 template <class T>
 using ExecutorArray = std::shared_ptr<T>;
 
+// The memory of a direct run: one that needs no copy before it and none after it.
+struct DirectRun {
+  std::span<const std::byte> inputs;  // On the host. The kernel's program points into them.
+  const void* results;                // On the executor.
+  std::span<std::byte> fetched;       // Gets the results. If it is empty, the host does not wait.
+  uint32_t* arrivals;                 // A zero on the executor, for its own use.
+};
+
 // Calls take effect in order, and what copy_out() reads is on the host when it returns.
 class TileExecutor {
  public:
@@ -31,6 +41,7 @@ class TileExecutor {
     // A GPU gets its gates in waves, and its workers take no more tiles than a plain task asks for.
     bool is_gpu = false;
     int64_t scratch_words_on_chip = 0;  // A launch whose workers need no more is given no scratch.
+    int64_t most_direct_rows = 0;       // The most rows of run_directly().
   };
 
   explicit TileExecutor(const Traits& traits) : traits_(traits) {}
@@ -57,6 +68,10 @@ class TileExecutor {
   // `cost` is roughly the tiles that one task touches.
   virtual int32_t workers_for(const Job& job, int64_t tasks, int64_t cost) = 0;
   virtual void launch(const Job& job, const Kernel& kernel, const Launch& launch, int64_t cost) = 0;
+  // Each row has a worker, its scratch on the chip and tiles enough. This may return before the late gates
+  // have run, and the value sets of their planes then list both values.
+  virtual void run_directly(const Job& /*job*/, const RunKernel& /*kernel*/, const Launch& /*launch*/,
+                            const DirectRun& /*run*/) {}
 
  private:
   Traits traits_;

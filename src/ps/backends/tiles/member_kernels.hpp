@@ -130,8 +130,9 @@ struct Packing {
   Ranking ranking;
   int64_t skipped;  // Ranks before the first member wanted.
   int64_t members;
-  int64_t offset;   // Less than a tile.
-  int64_t* starts;  // By word of the result: the word of `in` that holds its first member.
+  int64_t offset;  // Less than a tile.
+  // By word of the result: the word of `in` that holds its first member. On a CPU, null says that ranks are slots.
+  int64_t* starts;
 
   GPUALGO_HOST_DEVICE int64_t first_rank(int64_t word) const {
     return skipped + (word * kWordBits > offset ? word * kWordBits - offset : 0);
@@ -147,6 +148,9 @@ struct Packing {
     if (slots == 0 || is_constant(plane)) return plane == kTrue ? slots : 0;
     int64_t rank = first_rank(word);
     int64_t filled = offset + rank - skipped - word * kWordBits;
+    if constexpr (Lanes::kCount == 1) {
+      if (starts == nullptr) return bits_from(worker, plane, rank) << filled & slots;
+    }
     uint64_t bits = 0;
     for (int64_t source = starts[word];;) {
       const uint64_t whole = worker.view(in.tile(source / kTileWords, plane))[source % kTileWords];
@@ -156,6 +160,19 @@ struct Packing {
       if (filled >= kWordBits || rank >= skipped + members) return bits & slots;
       if (ranking.masks[source] == 0) source = ranking.find_after(rank, source);
     }
+  }
+
+ private:
+  // The 64 bits from a slot on, as far as members are wanted.
+  template <class Team>
+  GPUALGO_HOST_DEVICE uint64_t bits_from(const Team& worker, Bit plane, uint64_t slot) const {
+    const auto word_at = [&](uint64_t word) {
+      return worker.view(in.tile(word / kTileWords, plane))[word % kTileWords];
+    };
+    const uint64_t word = slot / kWordBits;
+    const uint64_t shift = slot % kWordBits;
+    const bool needs_next = shift != 0 && static_cast<int64_t>(word + 1) * kWordBits < skipped + members;
+    return word_at(word) >> shift | (needs_next ? word_at(word + 1) << (kWordBits - shift) : 0);
   }
 };
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ps/tuning.hpp"
+
 namespace gpualgo::ps {
 namespace {
 
@@ -9,6 +11,16 @@ namespace {
 constexpr int64_t kSlabCost = 8;
 constexpr int64_t kMostCellsThatShare = 1 << 16;
 constexpr int64_t kTablesClearedAtOnce = 16;
+constexpr int64_t kLeastCellsClearedAtOnce = 1 << 15;
+
+// A whole number of cache lines, so that no two workers share one.
+template <class OneKernel>
+int64_t scratch_words_of(const OneKernel& kernel) {
+  return round_up(kernel.stack_words() + kernel.scratch_words(), 32);
+}
+
+// The rows take no more tiles than this.
+int64_t most_tiles(const RunKernel& kernel) { return kernel.in.rows * kernel.stack_words(); }
 
 }  // namespace
 
@@ -26,6 +38,19 @@ void LaunchArguments::send(const Job& job, TilePool& pool) {
   pool.executor().copy_in(job, sent_.get(), bytes_.data(), std::ssize(bytes_));
 }
 
+void LaunchArguments::make_room_for_results(const Job& job, TilePool& pool) {
+  const ExecutorArray<Bit> cells = pool.cleared_cells(job, static_cast<int64_t>(result_bytes_ / sizeof(Bit)));
+  sent_ = {cells, reinterpret_cast<uint8_t*>(cells.get())};
+  is_direct_ = true;
+}
+
+DirectRun LaunchArguments::direct_run(bool is_awaited) {
+  return {.inputs = std::span(bytes_).subspan(result_bytes_ / kCacheLine * kCacheLine),
+          .results = sent_.get(),
+          .fetched = std::span(bytes_).first(is_awaited ? result_bytes_ : 0),
+          .arrivals = &sent(kProgress)->arrivals};
+}
+
 TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t planes) : pool_(pool) {
   const int64_t rows = ceil_div(slots, kTileSlots);
   const int64_t words =
@@ -36,9 +61,10 @@ TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t pl
 
 // Clearing costs a GPU a launch, so small tables share one.
 ExecutorArray<Bit> TilePool::cleared_cells(const Job& job, int64_t count) {
+  count = round_up(count, 2);  // Results are 64 bits wide.
   if (count > cleared_count_) {
     const bool shares = executor_->traits().is_gpu && count <= kMostCellsThatShare;
-    const int64_t cells = shares ? kTablesClearedAtOnce * count : count;
+    const int64_t cells = shares ? std::max(kTablesClearedAtOnce * count, kLeastCellsClearedAtOnce) : count;
     ExecutorArray<Bit> cleared = executor_->allocate<Bit>(job, cells);
     executor_->clear(job, cleared.get(), cells * int64_t{sizeof(Bit)});
     if (!shares) return cleared;
@@ -50,9 +76,7 @@ ExecutorArray<Bit> TilePool::cleared_cells(const Job& job, int64_t count) {
 }
 
 ExecutorArray<uint32_t> TilePool::allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch) {
-  // A whole number of cache lines, so that no two workers share one.
-  launch.scratch_words =
-      round_up(std::visit([](const auto& one) { return one.stack_words() + one.scratch_words(); }, kernel), 32);
+  launch.scratch_words = std::visit([](const auto& one) { return scratch_words_of(one); }, kernel);
   if (launch.scratch_words <= executor_->traits().scratch_words_on_chip) return nullptr;
   ExecutorArray<uint32_t> scratch = executor_->allocate<uint32_t>(job, launch.scratch_words * launch.workers);
   launch.scratch = scratch.get();
@@ -77,7 +101,7 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
     free_begin_ = free_end_;  // If the launch fails, any offered tile may be in a table.
     executor_->launch(job, kernel, launch, cost);
     arguments.fetch(job, *executor_);
-    const auto [taken, unfinished] = arguments.fetched(LaunchArguments::kProgress)[0];
+    const auto [taken, unfinished, arrivals] = arguments.fetched(LaunchArguments::kProgress)[0];
     free_begin_ -= offered - std::min(taken, offered);
     recent_demand_ = std::max(std::min(taken, offered), recent_demand_ - recent_demand_ / 16);
     if (unfinished == 0) return;
@@ -97,6 +121,34 @@ void TilePool::run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t 
     executor_->clear(job, progress, sizeof *progress);
     launch.is_retry = true;
   }
+}
+
+bool TilePool::suits_direct_run(const TableView& in, int32_t gates) const {
+  const TileExecutor::Traits& traits = executor_->traits();
+  const RunKernel kernel{.in = in, .gate_count = gates};
+  return in.rows > 0 && in.rows <= traits.most_direct_rows && most_tiles(kernel) <= kMostTilesOfDirectRun &&
+         scratch_words_of(kernel) <= traits.scratch_words_on_chip;
+}
+
+bool TilePool::make_room_for_direct_run(const Job& job, const TableView& in, int32_t gates) {
+  const int64_t tiles = most_tiles({.in = in, .gate_count = gates});
+  // A pool that could not reach its usual size would be collected for every run.
+  if (free_end_ - free_begin_ < tiles && capacity() >= executor_->traits().least_tiles) make_room(job, 0);
+  return free_end_ - free_begin_ >= tiles;
+}
+
+void TilePool::run_directly(const Job& job, const RunKernel& kernel, LaunchArguments& arguments) {
+  const int64_t offered = most_tiles(kernel);
+  const Launch launch{.pool = {sent_slabs_.get(), free_tiles_.get() + free_begin_, offered,
+                               &arguments.sent(LaunchArguments::kProgress)->taken},
+                      .tasks = kernel.in.rows,
+                      .workers = static_cast<int32_t>(kernel.in.rows),
+                      .scratch_words = scratch_words_of(kernel)};
+  const bool has_late_gates = kernel.schedule.late_gates > 0;
+  free_begin_ += offered;  // After late gates, the next collection finds the tiles that were not taken.
+  executor_->run_directly(job, kernel, launch, arguments.direct_run(kernel.is_awaited()));
+  if (!has_late_gates)
+    free_begin_ -= offered - std::min(arguments.fetched(LaunchArguments::kProgress)[0].taken, offered);
 }
 
 void TilePool::queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, LaunchArguments& arguments) {

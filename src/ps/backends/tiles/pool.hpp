@@ -36,9 +36,13 @@ class LaunchArguments {
   struct Progress {
     int64_t taken;
     int64_t unfinished;
+    uint32_t arrivals;
   };
 
-  LaunchArguments() { reserve<Progress>(1); }
+  explicit LaunchArguments(size_t expected_bytes = 0) {
+    bytes_.reserve(expected_bytes);
+    reserve<Progress>(1);
+  }
 
   // Reserves zeroed results for the kernel to add to. Reserve all of them before any add().
   template <class T>
@@ -55,6 +59,9 @@ class LaunchArguments {
   }
 
   void send(const Job& job, TilePool& pool);
+  // Takes the place of send() for a direct run. The inputs stay on the host.
+  void make_room_for_results(const Job& job, TilePool& pool);
+  DirectRun direct_run(bool is_awaited);
   void fetch(const Job& job, TileExecutor& executor) {
     executor.copy_out(job, bytes_.data(), sent_.get(), result_bytes_);
   }
@@ -64,6 +71,10 @@ class LaunchArguments {
     return reinterpret_cast<T*>(sent_.get() + field.offset);
   }
   template <class T>
+  const T* input(Field<T> field) const {
+    return is_direct_ ? reinterpret_cast<const T*>(bytes_.data() + field.offset) : sent(field);
+  }
+  template <class T>
   std::vector<T> fetched(Field<T> field) const {
     std::vector<T> values(field.count);
     if (!values.empty()) std::memcpy(values.data(), bytes_.data() + field.offset, values.size() * sizeof(T));
@@ -71,11 +82,11 @@ class LaunchArguments {
   }
 
   static constexpr Field<Progress> kProgress{0, 1};
+  static constexpr int64_t kCacheLine = 64;
 
  private:
   template <class T>
   Field<T> extend(size_t count) {
-    constexpr int64_t kCacheLine = 64;
     const auto offset = static_cast<size_t>(round_up(std::ssize(bytes_), kCacheLine));
     bytes_.resize(offset + count * sizeof(T));
     return {offset, count};
@@ -84,6 +95,7 @@ class LaunchArguments {
   std::vector<std::byte> bytes_;
   size_t result_bytes_ = 0;
   ExecutorArray<uint8_t> sent_;
+  bool is_direct_ = false;
 };
 
 class TilePool {
@@ -113,14 +125,21 @@ class TilePool {
 
   // Returns once every task is done, with the arguments' results fetched. `cost` is roughly the tiles a task touches.
   void run(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, LaunchArguments& arguments);
+  // A direct run sets aside a tile for every gate of every row, so it never has to be repeated.
+  bool suits_direct_run(const TableView& in, int32_t gates) const;
+  // False if memory is too short.
+  bool make_room_for_direct_run(const Job& job, const TableView& in, int32_t gates);
+  // Returns with the results fetched, if the kernel is awaited.
+  void run_directly(const Job& job, const RunKernel& kernel, LaunchArguments& arguments);
   // For a kernel that has no results and makes at most one tile a task. It waits only if tiles could run out.
   void queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost, LaunchArguments& arguments);
   void queue(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
   // For a kernel that makes no tiles.
   void queue_reading(const Job& job, const Kernel& kernel, int64_t tasks, int64_t cost);
 
- private:
   ExecutorArray<Bit> cleared_cells(const Job& job, int64_t count);
+
+ private:
   ExecutorArray<uint32_t> allocate_scratch(const Job& job, const Kernel& kernel, Launch& launch);
   void make_room(const Job& job, int64_t wanted);
   void grow(const Job& job, int64_t tiles);

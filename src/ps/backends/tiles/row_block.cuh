@@ -78,16 +78,30 @@ class RowBlock {
   // Both return false if the pool ran out of tiles. gates.run() gives each kept or counted gate its value.
   template <class Gates>
   __device__ bool run(int64_t row, Gates& gates) {
+    const Bit alive = begin(row);
+    if (alive == kFalse) return true;
+    if (!gates.run(row)) return false;
+    keep(row, alive);
+    count(alive);
+    return true;
+  }
+
+  // The stages of run(). The first returns the tile of the slots that hold members; if that is kFalse, the row is done.
+  __device__ Bit begin(int64_t row) {
     const Bit* const cells = kernel_.in.row(row);
     const Bit alive = cells[0];
-    if (alive == kFalse) return true;
+    if (alive == kFalse) return alive;
     for (int i = thread(); i <= kernel_.in.planes; i += threads()) values()[i] = i == 0 ? kFalse : cells[i];
     alive_ = load(alive);
     __syncthreads();
-    if (!gates.run(row)) return false;
-    keep(row, alive);
+    return alive;
+  }
+  __device__ void keep(int64_t row, Bit alive) const {
+    if (kernel_.out.planes > 0 && thread() == 0) kernel_.out.row(row)[0] = alive;
+    for (int i = thread(); i < kernel_.out.planes; i += threads()) kernel_.keep_plane<BlockLanes>(values(), row, i);
+  }
+  __device__ void count(Bit alive) {
     for (int32_t first = 0; first < kernel_.query_count; first += threads()) count(first + thread(), alive);
-    return true;
   }
 
   __device__ static int thread() { return static_cast<int>(threadIdx.x); }
@@ -137,11 +151,6 @@ class RowBlock {
     used_ -= given;
     __syncthreads();
     return held + given >= wanted;
-  }
-
-  __device__ void keep(int64_t row, Bit alive) const {
-    if (kernel_.out.planes > 0 && thread() == 0) kernel_.out.row(row)[0] = alive;
-    for (int i = thread(); i < kernel_.out.planes; i += threads()) kernel_.keep_plane<BlockLanes>(values(), row, i);
   }
 
   // For a warp. Counting would otherwise wait for each tile in turn.

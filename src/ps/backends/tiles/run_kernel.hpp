@@ -5,6 +5,8 @@
 // Cost:      a few scalar operations for a folded gate; up to four tiles read and one written for any other.
 #pragma once
 
+#include <cstddef>
+
 #include "ps/backends/tiles/schedule.hpp"
 #include "ps/backends/tiles/tile.hpp"
 #include "ps/planes/random.hpp"
@@ -35,6 +37,25 @@ struct RunKernel {
 
   GPUALGO_HOST_DEVICE int64_t stack_words() const { return gate_count + int64_t{kSpareTiles}; }
   GPUALGO_HOST_DEVICE int64_t scratch_words() const { return 1 + in.planes + 3 * int64_t{gate_count}; }
+
+  // The host has nothing to wait for if it asks for no count and some gates are late.
+  GPUALGO_HOST_DEVICE bool is_awaited() const { return query_count > 0 || schedule.late_gates == 0; }
+
+  // This kernel, if the block of memory that holds its program has moved.
+  GPUALGO_HOST_DEVICE RunKernel with_inputs_moved(const std::byte* from, const std::byte* to) const {
+    RunKernel moved = *this;
+    const auto move = [=]<class T>(const T*& array) {
+      array = reinterpret_cast<const T*>(to + (reinterpret_cast<const std::byte*>(array) - from));
+    };
+    move(moved.gates);
+    move(moved.uses);
+    move(moved.schedule.order);
+    move(moved.schedule.links);
+    move(moved.schedule.inputs);
+    move(moved.kept);
+    move(moved.counted);
+    return moved;
+  }
 
   // The gate that made an operand's tile, if one did.
   GPUALGO_HOST_DEVICE uint32_t maker_of(const uint32_t* makers, Bit operand) const {

@@ -15,17 +15,29 @@ namespace {
 constexpr int32_t kMostChainPlanes = 2048;
 
 // The wave of each gate.
-std::vector<uint32_t> waves_of(const GateProgram& program) {
-  std::vector<uint32_t> waves;
-  waves.reserve(program.gates.size());
-  for (const Gate& gate : program.gates) {
-    const auto wave_of = [&](Bit operand) {
-      const int64_t source = gate_number(operand, program.planes);
-      return is_random(gate) || source < 0 ? 0 : waves[source];
-    };
-    waves.push_back(1 + std::max({wave_of(gate.condition), wave_of(gate.then), wave_of(gate.otherwise)}));
-  }
+std::vector<uint32_t> waves_of(const GateProgram& program, int32_t late_gates) {
+  std::vector<uint32_t> waves(program.gates.size());
+  const auto wave_of = [&](Bit operand) {
+    const int64_t source = gate_number(operand, program.planes);
+    return source < 0 ? 0 : waves[source];
+  };
+  const auto list = [&](size_t begin, size_t end, uint32_t waves_before) {
+    uint32_t last = waves_before;
+    for (size_t i = begin; i < end; ++i) {
+      const Gate& gate = program.gates[i];
+      const uint32_t operands =
+          is_random(gate) ? 0 : std::max({wave_of(gate.condition), wave_of(gate.then), wave_of(gate.otherwise)});
+      last = std::max(last, waves[i] = 1 + std::max(operands, waves_before));
+    }
+    return last;
+  };
+  const size_t early = waves.size() - late_gates;
+  list(early, waves.size(), list(0, early, 0));
   return waves;
+}
+
+int32_t wave_count_of(const std::vector<uint32_t>& waves) {
+  return waves.empty() ? 0 : static_cast<int32_t>(std::ranges::max(waves));
 }
 
 std::vector<ScheduledGate> sorted_by_wave(const std::vector<uint32_t>& waves, int32_t wave_count) {
@@ -81,10 +93,14 @@ std::optional<Schedule> chained(const GateProgram& program, const std::vector<ui
 
 }  // namespace
 
-Schedule schedule_for_gpu(const GateProgram& program) {
-  const std::vector<uint32_t> waves = waves_of(program);
-  const int32_t wave_count = waves.empty() ? 0 : static_cast<int32_t>(std::ranges::max(waves));
-  if (suits_a_chain(program, wave_count)) {
+bool suits_a_chain(const GateProgram& program) {
+  return program.gates.size() <= kMostLinks && suits_a_chain(program, wave_count_of(waves_of(program, 0)));
+}
+
+Schedule schedule_for_gpu(const GateProgram& program, int32_t late_gates) {
+  const std::vector<uint32_t> waves = waves_of(program, late_gates);
+  const int32_t wave_count = wave_count_of(waves);
+  if (late_gates == 0 && suits_a_chain(program, wave_count)) {
     if (std::optional<Schedule> chain = chained(program, waves, wave_count)) return std::move(*chain);
   }
   return {.waves = wave_count, .order = sorted_by_wave(waves, wave_count)};

@@ -25,11 +25,11 @@ inline constexpr int kMostLinks = 128;
 // For inputs and gates together. With more, a chain would not fit in the 64 KiB of the oldest GPUs.
 inline constexpr int kMostSlots = 22;
 
-// Waves count from 1, none is empty, and every gate is in the earliest that it can have.
+// Waves count from 1, none is empty, and every gate is in the earliest that it can have. Late gates follow all others.
 struct Schedule {
   int32_t waves = 0;
   std::vector<ScheduledGate> order;  // Sorted by wave.
-  // A chain has these instead of turns.
+  // A chain has these instead of `order`.
   std::vector<Link> links;  // By gate.
   std::vector<Bit> inputs;  // The planes that gates read.
   int32_t slots = 0;
@@ -43,11 +43,15 @@ struct ScheduleView {
   int32_t waves;
   int32_t input_count;
   int32_t slots;
+  int32_t late_gates;
 
   GPUALGO_HOST_DEVICE bool is_chain() const { return slots > 0; }
 };
 
 // Chooses a chain for a short, deep and narrow program, such as a counter's, whose waves would each wait for memory.
-Schedule schedule_for_gpu(const GateProgram& program);
+// A program with late gates, which are its last so many, always gets waves.
+Schedule schedule_for_gpu(const GateProgram& program, int32_t late_gates = 0);
+
+bool suits_a_chain(const GateProgram& program);
 
 }  // namespace gpualgo::ps

@@ -4,11 +4,15 @@
 #include <numeric>
 
 #include "core/memory/host_buffer.hpp"
+#include "ps/backends/tiles/plane_table.hpp"
 #include "ps/backends/tiles/pool.hpp"
 #include "ps/tuning.hpp"
 
 namespace gpualgo::ps {
 namespace {
+
+// A table with one row may use only a few words of each tile.
+int64_t wordwise_cost(const TableView& table) { return ceil_div(kWordwiseCost * std::max(table.words, 1), kTileWords); }
 
 // Planes on their way to or from an executor. Small planes travel together, since each trip to a GPU costs a wait.
 class PlaneTransfer {
@@ -44,16 +48,18 @@ class PlaneTransfer {
   PlaneChunk chunk_{};
 };
 
-// Some members of a table with their ranks.
+// Some members of a table with their ranks. Dense members need none in order to be packed.
 class RankedMembers {
  public:
-  RankedMembers(const Job& job, TilePool& pool, const TableView& table, Bit among) : pool_(pool), table_(table) {
+  RankedMembers(const Job& job, TilePool& pool, const TableView& table, Bit among, bool is_dense = false)
+      : pool_(pool), table_(table) {
+    if (is_dense) return;
     TileExecutor& executor = pool.executor();
     const int64_t words = table.rows * table.words;
     masks_ = executor.allocate<uint64_t>(job, words);
     ranks_ = executor.allocate<int64_t>(job, words + 1);
     ranking_ = {masks_.get(), ranks_.get(), words};
-    pool.queue_reading(job, RankKernel{{}, table, among, ranking_}, table.rows, kWordwiseCost);
+    pool.queue_reading(job, RankKernel{{}, table, among, ranking_}, table.rows, wordwise_cost(table));
     executor.exclusive_scan(job, ranks_.get(), words + 1);
   }
 
@@ -61,6 +67,7 @@ class RankedMembers {
 
   // Valid while this object lasts.
   Packing pack(const Job& job, int64_t skipped, int64_t members, int64_t offset) {
+    if (!ranks_) return {table_, ranking_, skipped, members, offset, nullptr};
     const int64_t tiles = ceil_div(offset + members, kTileSlots);
     starts_ = pool_.executor().allocate<int64_t>(job, tiles * kTileWords);
     const Packing packing{table_, ranking_, skipped, members, offset, starts_.get()};
@@ -93,68 +100,24 @@ class TileStore final : public Store {
 
 class TilePlanes final : public Planes {
  public:
-  TilePlanes(const Job& job, TileStore& store, int64_t size, int64_t slots, int32_t count)
-      : Planes(store, size, count),
-        store_(store),
-        pool_(store.pool()),
-        slots_(slots),
-        table_(job, pool_, slots, count) {}
+  TilePlanes(TileStore& store, int64_t size, int32_t count, PlaneTable table)
+      : Planes(store, size, count), store_(store), pool_(store.pool()), table_(std::move(table)) {}
 
   const TableView& table() const { return table_.view(); }
 
   GateResults run(const Job& job, const GateProgram& program) const override {
-    std::vector<uint32_t> uses(program.gates.size());
-    const auto use = [&](Bit bit) {
-      if (index_of(bit) > static_cast<uint32_t>(count())) ++uses[index_of(bit) - count() - 1];
-    };
-    for (const Gate& gate : program.gates) {
-      if (is_random(gate)) continue;
-      for (const Bit operand : {gate.condition, gate.then, gate.otherwise}) use(operand);
-    }
-    for (const Bit bit : program.kept) use(bit);
-    for (const CountQuery& query : program.counted) {
-      for (const Bit bit : {query.bit, query.within}) use(bit);
-    }
-
-    std::shared_ptr<TilePlanes> kept;
-    if (!program.kept.empty())
-      kept = std::make_shared<TilePlanes>(job, store_, tiled_size(), slots_, program.kept.size());
-    LaunchArguments arguments;
-    const auto counts = arguments.reserve<int64_t>(program.counted.size());
-    const auto value_sets = arguments.reserve<ValueSet>(program.kept.size());
-    const auto sent_gates = arguments.add<Gate>(program.gates);
-    const auto sent_uses = arguments.add<uint32_t>(uses);
-    const Schedule schedule = pool_.executor().traits().is_gpu ? schedule_for_gpu(program) : Schedule();
-    const auto sent_order = arguments.add<ScheduledGate>(schedule.order);
-    const auto sent_links = arguments.add<Link>(schedule.links);
-    const auto sent_inputs = arguments.add<Bit>(schedule.inputs);
-    const auto sent_kept = arguments.add<Bit>(program.kept);
-    const auto sent_counted = arguments.add<CountQuery>(program.counted);
-    arguments.send(job, pool_);
-    const RunKernel kernel{
-        .in = table(),
-        .out = kept ? kept->table() : TableView{},
-        .gates = arguments.sent(sent_gates),
-        .uses = arguments.sent(sent_uses),
-        .schedule = {arguments.sent(sent_order), arguments.sent(sent_links), arguments.sent(sent_inputs),
-                     schedule.waves, static_cast<int32_t>(schedule.inputs.size()), schedule.slots},
-        .gate_count = static_cast<int32_t>(program.gates.size()),
-        .kept = arguments.sent(sent_kept),
-        .value_sets = arguments.sent(value_sets),
-        .counted = arguments.sent(sent_counted),
-        .counts = arguments.sent(counts),
-        .query_count = static_cast<int32_t>(program.counted.size())};
-    const int64_t cost = 1 + kernel.gate_count + 2 * int64_t{kernel.query_count} + count() / 32;
-    pool_.run(job, kernel, table().rows, cost, arguments);
-    const std::vector<int64_t> counted = arguments.fetched(counts);
-    return {kept, arguments.fetched(value_sets), {counted.begin(), counted.end()}};
+    PlaneTable::Run run = table_.run(job, program);
+    PlanesPtr kept;
+    if (run.kept) kept = std::make_shared<TilePlanes>(store_, tiled_size(), program.kept.size(), std::move(*run.kept));
+    return {std::move(kept), std::move(run.value_sets), std::move(run.counts)};
   }
 
   PlanesPtr with_window(const Job& job, Bit among, Count begin, Count end) const override {
-    const RankedMembers ranked(job, pool_, table(), among);
-    auto widened = std::make_shared<TilePlanes>(job, store_, tiled_size(), slots_, count() + 1);
-    pool_.queue(job, WindowKernel{{}, table(), widened->table(), ranked.ranking(), saturated(begin), saturated(end)},
-                table().rows, kWordwiseCost);
+    const TableView in = table();
+    const RankedMembers ranked(job, pool_, in, among);
+    const auto widened = successor(job, tiled_size(), table_.slots(), count() + 1);
+    pool_.queue(job, WindowKernel{{}, in, widened->table(), ranked.ranking(), saturated(begin), saturated(end)},
+                in.rows, kWordwiseCost);
     return widened;
   }
 
@@ -163,14 +126,14 @@ class TilePlanes final : public Planes {
     const int64_t staying = saturated(sizes ? sizes->staying : count_members(job, regrouping.staying));
     const int64_t dividing = saturated(sizes ? sizes->dividing : count_members(job, regrouping.dividing));
     const int64_t whole_rows = table().rows * kTileSlots;
-    const bool keeps_slots = is_worth_sharing(staying, slots_);
+    const bool keeps_slots = is_worth_sharing(staying, table_.slots());
     // Copies that share their mothers' tiles must start a new row, so the gap before that row has to be small.
-    const bool has_small_gap = whole_rows == slots_ || (!store_.is_gapless() && table().rows >= 8);
-    const bool shares_copies = keeps_slots && has_small_gap && is_worth_sharing(dividing, slots_);
+    const bool has_small_gap = whole_rows == table_.slots() || (!store_.is_gapless() && table().rows >= 8);
+    const bool shares_copies = keeps_slots && has_small_gap && is_worth_sharing(dividing, table_.slots());
 
-    const int64_t first_copy = shares_copies ? whole_rows : keeps_slots ? slots_ : staying;
-    auto next = std::make_shared<TilePlanes>(
-        job, store_, staying + dividing, first_copy + (shares_copies ? slots_ : dividing), regrouping.stayed.size());
+    const int64_t first_copy = shares_copies ? whole_rows : keeps_slots ? table_.slots() : staying;
+    const auto next = successor(job, staying + dividing, first_copy + (shares_copies ? table_.slots() : dividing),
+                                static_cast<int32_t>(regrouping.stayed.size()));
     if (keeps_slots) {
       share(job, regrouping.staying, regrouping.stayed, next->table(), 0);
     } else if (staying > 0) {
@@ -191,14 +154,15 @@ class TilePlanes final : public Planes {
     const int64_t first = std::ranges::upper_bound(row_ends, begin) - row_ends.begin();
     const int64_t last = std::ranges::lower_bound(row_ends, end) - row_ends.begin();
     const TableView rows{table().row(first), last + 1 - first, count(), table().words};
-    const auto ranked = std::make_shared<RankedMembers>(job, pool_, rows, among);
+    const auto ranked = std::make_shared<RankedMembers>(job, pool_, rows, among, is_dense(among));
     const Packing packing = ranked->pack(job, begin - (first > 0 ? row_ends[first - 1] : 0), end - begin, 0);
     const auto transfer = std::make_shared<PlaneTransfer>(job, pool_.executor(), packing.members, count());
     return [this, &job, ranked, packing, transfer](int32_t plane, std::span<uint64_t> words) {
       if (!transfer->holds(plane)) {
         transfer->start_at(plane);
         const int64_t tiles = ceil_div(packing.members, kTileSlots) * transfer->chunk().count;
-        pool_.queue_reading(job, ExportKernel{{}, packing, transfer->chunk()}, tiles, kWordwiseCost);
+        pool_.queue_reading(job, ExportKernel{{}, packing, transfer->chunk()}, tiles,
+                            packing.starts == nullptr ? kWordwiseCost / 4 : kWordwiseCost);
         transfer->fetch(job, pool_.executor());
       }
       std::ranges::copy(transfer->words_of(plane).first(words.size()), words.begin());
@@ -207,6 +171,15 @@ class TilePlanes final : public Planes {
 
  private:
   int64_t tiled_size() const { return saturated(size()); }
+
+  std::shared_ptr<TilePlanes> successor(const Job& job, int64_t members, int64_t slots, int32_t planes) const {
+    return std::make_shared<TilePlanes>(store_, members, planes, PlaneTable(job, table_, slots, planes));
+  }
+
+  // Whether each member of `among` has its slot for its rank, and the executor can make use of that.
+  bool is_dense(Bit among) const {
+    return among == kTrue && size() == table_.slots() && !pool_.executor().traits().is_gpu;
+  }
 
   bool is_worth_sharing(int64_t members, int64_t slots) const {
     return members > 0 && (store_.is_gapless() ? members == slots : members >= slots - members);
@@ -238,25 +211,24 @@ class TilePlanes final : public Planes {
 
   void pack(const Job& job, Bit among, int64_t members, std::span<const Bit> sources, const TableView& out,
             int64_t first_slot) const {
-    RankedMembers ranked(job, pool_, table(), among);
+    RankedMembers ranked(job, pool_, table(), among, is_dense(among));
     const Packing packing = ranked.pack(job, 0, members, first_slot % kTileSlots);
     LaunchArguments arguments;
     const auto sent = arguments.add(sources);
     arguments.send(job, pool_);
     const int64_t cells = ceil_div(packing.offset + packing.members, kTileSlots) * (out.planes + 1);
-    pool_.queue(job, PackKernel{{}, packing, out, first_slot / kTileSlots, arguments.sent(sent)}, cells, kWordwiseCost,
-                arguments);
+    pool_.queue(job, PackKernel{{}, packing, out, first_slot / kTileSlots, arguments.sent(sent)}, cells,
+                is_dense(among) ? ceil_div(wordwise_cost(out), 4) : wordwise_cost(out), arguments);
   }
 
   TileStore& store_;
   TilePool& pool_;
-  int64_t slots_;
-  TilePool::Table table_;
+  PlaneTable table_;
 };
 
 PlanesPtr TileStore::load(const Job& job, int64_t size, int32_t count, const PlaneSource& source) {
   TileExecutor& executor = pool_.executor();
-  auto planes = std::make_shared<TilePlanes>(job, *this, size, size, count);
+  auto planes = std::make_shared<TilePlanes>(*this, size, count, PlaneTable(job, pool_, size, count));
   const auto import_chunk = [&](const PlaneChunk& chunk) {
     pool_.queue(job, ImportKernel{{}, planes->table(), size, chunk}, planes->table().rows * chunk.count, 4);
   };

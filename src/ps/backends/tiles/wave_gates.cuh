@@ -35,9 +35,12 @@ class WaveGates {
         makers_(&block.value_of(kernel_.gate_count)),
         pending_(makers_ + kernel_.gate_count) {}
 
-  __device__ bool run(int64_t row) {
-    for (int32_t first = 0; first < kernel_.gate_count; first += RowBlock::threads()) {
-      if (!run_scheduled(first, min(first + RowBlock::threads(), kernel_.gate_count), row)) return false;
+  __device__ bool run(int64_t row) { return run(row, 0, kernel_.gate_count); }
+
+  // The gates in places [begin, end) of the schedule.
+  __device__ bool run(int64_t row, int32_t begin, int32_t end) {
+    for (int32_t first = begin; first < end; first += RowBlock::threads()) {
+      if (!run_scheduled(first, min(first + RowBlock::threads(), end), row)) return false;
     }
     return true;
   }
