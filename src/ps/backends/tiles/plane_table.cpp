@@ -49,8 +49,8 @@ PlaneTable::PlaneTable(const Job& job, const PlaneTable& source, int64_t slots, 
   checked_planes_ = source.checked_planes_;
 }
 
-// A plane that a late gate makes may be constant without the host knowing. Each sum would add such a plane
-// to its number, so a program runs whole now and then, and as soon as the planes have grown.
+// A plane that a late gate makes may be constant without the host knowing. Each sum would add such a plane to its
+// number, so a program runs whole now and then, and as soon as the planes have grown.
 bool PlaneTable::may_stage(const GateProgram& program) const {
   const auto gates = static_cast<int32_t>(program.gates.size());
   return !program.kept.empty() && (gates >= kLeastLateGates || program.counted.empty()) &&
