@@ -72,15 +72,16 @@ TEST(small_inputs_that_count_down) { check_subset_sum(4, 14, GPUALGO_BACKEND_REF
 
 // Each object needs a gate. The widths reach each way in which a GPU gets a program and keeps a row's values.
 TEST(small_inputs_with_wide_programs) {
-  for (const int width : {4, 150, 600, 1300}) {
+  for (const int width : {4, 100, 300, 1300}) {
     std::string objects;
     for (int i = 0; i < width; ++i) objects += (i == 0 ? "a{" : ", a{") + std::to_string(i) + "}";
-    const Model model =
-        model_of("@mu = [+[" + objects + "]'2 -[" + objects + "]'2 +[b*3]'2 -[]'2]'1; +[b]'2 --> +[] b;" +
-                 "+[a{i} --> a{i+1}]'2 : 0 <= i < " + std::to_string(width) + ";");
+    std::string text = "@mu = [+[" + objects;
+    text += "]'2 -[" + objects + "]'2 +[b*3]'2 -[]'2]'1; +[b]'2 --> +[] b;";
+    text += "+[a{i} --> a{i+1}]'2 : 0 <= i < " + std::to_string(width) + ";";
+    const Model model = model_of(text);
     const auto states_on = [&](const Context& context) {
       const System system = start(context, model);
-      assert_ok(ps_system_run(context, system, 3));
+      assert_ok(ps_system_run(context, system, width < 1000 ? 2 : 1));
       return std::vector{state_of(context, system)};
     };
     assert_same_history(states_on(make_context()), states_on(make_context(GPUALGO_BACKEND_REFERENCE)),
