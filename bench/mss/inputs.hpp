@@ -3,6 +3,7 @@
 
 #include <gpualgo/mss.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,16 +14,26 @@ namespace bench::mss {
 enum class Pattern { random, zeros, alternating };
 
 // `random` is uniform in -5000..4999, from SplitMix64's mix of the index.
+constexpr int32_t value_at(uint64_t index, Pattern pattern = Pattern::random) {
+  if (pattern != Pattern::random) return pattern == Pattern::zeros ? 0 : index % 2 == 0 ? 1 : -1;
+  uint64_t bits = (index + 1) * 0x9E3779B97F4A7C15;
+  bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
+  return static_cast<int32_t>((bits >> 32) * 10000 >> 32) - 5000;
+}
+
 inline std::vector<int32_t> make_values(int64_t count, Pattern pattern = Pattern::random) {
   std::vector<int32_t> values(static_cast<size_t>(count));
-  for (uint64_t i = 0; i < values.size() && pattern != Pattern::zeros; ++i) {
-    uint64_t bits = (i + 1) * 0x9E3779B97F4A7C15;
-    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9;
-    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB;
-    values[i] = pattern == Pattern::random ? static_cast<int32_t>((bits >> 32) * 10000 >> 32) - 5000 : i % 2 ? -1 : 1;
-  }
+  for (uint64_t i = 0; i < values.size(); ++i) values[i] = value_at(i, pattern);
   return values;
 }
+
+// The cells of the 4096 x 4096 matrices.
+constexpr int32_t planted_cell(uint64_t index) {
+  return value_at(index) + (index / 4096 / 1000 == 1 && index % 4096 / 700 == 2 ? 500 : 0);
+}
+// No bound is below a negative best sum, so nothing is pruned.
+constexpr int32_t negative_cell(uint64_t index) { return -1 - std::max(value_at(index), -value_at(index)); }
 
 inline mss_options_t options_on(gpualgo_memory_t memory) {
   return {.struct_size = sizeof(mss_options_t), .memory = memory};

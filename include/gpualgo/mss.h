@@ -122,6 +122,9 @@ typedef struct mss_options {
   /** The file of a score table for letters, in place of `scores`. Unlike `scores` it may score words, in lines such as
    * "word CG 17". Since 1.1. */
   const char* scores_path;
+  /** Not 0: a batch's answers and the maximal segments stay on the GPU that found them, until a call reads them to the
+   * host. The values must be in device memory. The result then holds device memory until it is destroyed. Since 1.1. */
+  int64_t keep_on_device;
 } mss_options_t;
 
 /** What to do with a missing value in a file: an empty cell, a word such as "NA", or NaN. Since 1.1. */
@@ -187,6 +190,11 @@ GPUALGO_API gpualgo_status_t mss_solve(const gpualgo_context_t* context, const v
 GPUALGO_API gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, const void* values, int64_t count,
                                              gpualgo_type_t type, const int32_t* scores, const int64_t* offsets,
                                              int64_t records, const mss_options_t* options, mss_result_t** out_result);
+
+/** Solves each row of a row-major matrix as a record, as mss_solve_batch() would. Since 1.1. */
+GPUALGO_API gpualgo_status_t mss_solve_rows(const gpualgo_context_t* context, const void* values, int64_t rows,
+                                            int64_t columns, gpualgo_type_t type, const int32_t* scores,
+                                            const mss_options_t* options, mss_result_t** out_result);
 
 /** Solves the series in a text, .npy or raw file. Decimals in text are scaled exactly, by a power of ten, which
  * `options` may set. A file of integers has the scale 1.
@@ -312,6 +320,23 @@ GPUALGO_API gpualgo_status_t mss_result_get_offsets(const mss_result_t* result, 
 GPUALGO_API gpualgo_status_t mss_result_get_segments(const mss_result_t* result, mss_list_t list, int64_t first,
                                                      int64_t count, int64_t* out_starts, int64_t* out_ends,
                                                      int64_t* out_scores);
+
+/** As mss_result_get_field(), but `out_values` is in device memory. This call and the next two take any result. What
+ * `keep_on_device` left on the output's device does not pass through the host. Since 1.1. */
+GPUALGO_API gpualgo_status_t mss_result_get_field_on_device(const gpualgo_context_t* context,
+                                                            const mss_result_t* result, mss_field_t field,
+                                                            int64_t first, int64_t count, int64_t* out_values);
+
+/** As mss_result_get_offsets(), but `out_offsets` is in device memory. Since 1.1. */
+GPUALGO_API gpualgo_status_t mss_result_get_offsets_on_device(const gpualgo_context_t* context,
+                                                              const mss_result_t* result, mss_list_t list,
+                                                              int64_t first, int64_t count, int64_t* out_offsets);
+
+/** As mss_result_get_segments(), but the three arrays are in device memory. Since 1.1. */
+GPUALGO_API gpualgo_status_t mss_result_get_segments_on_device(const gpualgo_context_t* context,
+                                                               const mss_result_t* result, mss_list_t list,
+                                                               int64_t first, int64_t count, int64_t* out_starts,
+                                                               int64_t* out_ends, int64_t* out_scores);
 
 /** The E-values of segments [first, first + count) of MSS_LIST_SEGMENTS: how many segments that score as well are
  * expected in a random record. NaN where Karlin and Altschul's theory does not apply. The options must have asked for

@@ -1,5 +1,5 @@
 target_sources(gpualgo_objects PRIVATE
-  model/request.cpp model/result.cpp model/score_table.cpp model/segments.cpp
+  model/device_result.cpp model/request.cpp model/result.cpp model/score_table.cpp model/segments.cpp
   formats/axis_column.cpp formats/decimals.cpp formats/fasta.cpp formats/fasta_lines.cpp
   formats/features.cpp formats/flat_file.cpp formats/track.cpp
   formats/score_file.cpp formats/sequence_formats.cpp formats/table_numbers.cpp formats/text_layout.cpp
@@ -15,6 +15,7 @@ target_sources(gpualgo_objects PRIVATE
   biology/islands.cpp biology/named_scores.cpp biology/scans.cpp biology/splitting.cpp biology/track_file.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE
-    backends/cuda/backend.cpp backends/cuda/device_values.cpp backends/cuda/elements.cu backends/cuda/lists.cu
+    backends/cuda/backend.cpp backends/cuda/device_records.cpp backends/cuda/device_values.cpp
+    backends/cuda/elements.cu backends/cuda/lists.cu backends/cuda/maximal.cu backends/cuda/records.cu
     backends/cuda/scans.cu backends/cuda/summarize.cu block/device.cu)
 endif()

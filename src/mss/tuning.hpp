@@ -25,8 +25,7 @@ struct BatchTuning {
   int64_t long_record;  // From this length on, a record is split among threads and ranks.
 };
 inline constexpr BatchTuning kHostBatch{1 << 18, 1 << 10, 1 << 19};
-// A device's summaries come to the host a task at a time, and should still be in the cache when the host reads them.
-inline constexpr BatchTuning kDeviceBatch{1 << 26, 1 << 14, 1 << 14};
+inline constexpr BatchTuning kDeviceBatch{1 << 26, 1 << 20, 1 << 14};
 // On the CPU, a record up to this long gets one vector lane to itself.
 inline constexpr int64_t kLongestRecordInLane = 1024;
 
@@ -48,12 +47,15 @@ inline constexpr int64_t kFewestBytesKeptOnDevice = 4 << 20;
 
 inline constexpr int64_t kListChunkValues = 512;  // What one thread sweeps at a time.
 inline constexpr int64_t kMostCandidateStacks = 1 << 14;
+inline constexpr int kPeakTreeFanOutBits = 3;
 
-// ---- Blocks: bench_mss_host blocks, and the last two rows of bench_mss_device ----
+// ---- Blocks: bench_mss_host blocks, and the matrices of bench_mss_device ----
 
 inline constexpr int64_t kHostPanelEdges = 16;
 // A matrix with fewer panels has too few tiles to repay their bounds.
 inline constexpr int64_t kFewestPanelsToPrune = 8;
+// On a GPU the bounds take half as long as one tile for each multiprocessor, which fewer tiles may not repay.
+inline constexpr int64_t kFewestTilesToPrunePerMultiprocessor = 3;
 // `auto` compares these rates of Kadane steps. They were measured for int32, with AVX-512 and on an H100.
 inline constexpr double kStepsPerThreadSecond = 1.5e10;
 inline constexpr double kDeviceStepsPerSecond = 2.5e12;

@@ -40,6 +40,14 @@ TEST(bad_arrays_are_refused) {
   assert_invalid(batch({0, 3, 2}, 2), "offsets[2]");
   assert_invalid(batch({-1, 3}, 1), "first offset");
   assert_invalid(batch({0, 5}, 1), "last offset");
+  assert_invalid(batch({0, INT64_MAX, -2, 3}, 3), "offsets[2]");
+  assert_invalid(mss_solve_rows(nullptr, values, -1, 4, kInt32, nullptr, nullptr, result.out()), "rows is -1");
+  assert_invalid(mss_solve_rows(nullptr, values, 1, -4, kInt32, nullptr, nullptr, result.out()), "columns is -4");
+  assert_invalid(mss_solve_rows(nullptr, values, INT64_MAX / 2, 4, kInt32, nullptr, nullptr, result.out()), "elements");
+  assert_fails(mss_solve_rows(nullptr, values, INT64_MAX / 2, 0, kInt32, nullptr, nullptr, result.out()),
+               GPUALGO_OUT_OF_MEMORY, "the result");
+  const mss_options_t kept{.struct_size = sizeof kept, .keep_on_device = 1};
+  assert_invalid(mss_solve(nullptr, values, 4, kInt32, nullptr, &kept, result.out()), "keep_on_device needs");
   assert_null(static_cast<mss_result_t*>(result));
 
   auto block = GPUALGO_INIT(mss_block_t);

@@ -126,17 +126,13 @@ void blocks() {
   const auto cpu = make_context(GPUALGO_BACKEND_CPU);
   const auto time_matrix = [&](const char* name, const auto& cell) {
     std::vector<int32_t> matrix(values.size());
-    for (size_t i = 0; i < matrix.size(); ++i) matrix[i] = cell(values[i], i / 4096, i % 4096);
+    for (size_t i = 0; i < matrix.size(); ++i) matrix[i] = cell(i);
     const double seconds = median_seconds([&] { solve_block(cpu.get(), matrix.data(), 1, 4096, kFourAnswers); });
     std::printf("%-46s cpu %9.3f ms\n", name, 1e3 * seconds);
   };
-  time_matrix("4096 x 4096 int32, noise", [](int32_t value, size_t /*row*/, size_t /*column*/) { return value; });
-  time_matrix("4096 x 4096 int32, a planted block", [](int32_t value, size_t row, size_t column) {
-    return value + (row / 1000 == 1 && column / 700 == 2 ? 500 : 0);
-  });
-  // No bound is below a negative best sum, so nothing is pruned.
-  time_matrix("4096 x 4096 int32, all negative",
-              [](int32_t value, size_t /*row*/, size_t /*column*/) { return -1 - std::abs(value); });
+  time_matrix("4096 x 4096 int32, noise", [](uint64_t index) { return value_at(index); });
+  time_matrix("4096 x 4096 int32, a planted block", planted_cell);
+  time_matrix("4096 x 4096 int32, all negative", negative_cell);
 }
 
 }  // namespace

@@ -44,6 +44,24 @@ public static unsafe class Mss
         return new MssResult(result, context);
     }
 
+    /// <summary>Solves each row of a row-major matrix as a record. Since 1.1.</summary>
+    public static MssResult SolveRows(
+        Values values, long rows, long columns, MssOptions? options = null, Context? context = null,
+        CancellationToken cancellation = default)
+    {
+        RequireShape(values.Count, 1, rows, columns);
+        using var call = new Call();
+        options ??= MssOptions.Default;
+        void* result;
+        fixed (byte* first = &values.First)
+        {
+            Native.mss_solve_rows(
+                call.Context(context, cancellation), first, rows, columns, (int)values.Type,
+                options.NativeScores(call), options.ToNative(call, values.Memory), &result);
+        }
+        return new MssResult(result, context);
+    }
+
     /// <summary>Solves the series in a text, .npy or raw file.</summary>
     public static MssResult SolveFile(
         string path, MssOptions? options = null, Context? context = null, CancellationToken cancellation = default)

@@ -106,6 +106,35 @@ public sealed unsafe class MssResult : NativeObject
     }
 
     /// <summary>
+    /// As <see cref="GetField"/>, but writes 8 bytes for each record to GPU memory. The addresses of this method and
+    /// the next two cannot be checked. Since 1.1.
+    /// </summary>
+    public void GetFieldOnDevice(MssField field, long first, long count, nint values)
+    {
+        using var call = new Call();
+        Native.mss_result_get_field_on_device(
+            call.Context(Context), call.Read(this), (int)field, first, count, (long*)values);
+    }
+
+    /// <summary>As <see cref="GetOffsets"/>, but writes 8 bytes for each entry to GPU memory. Since 1.1.</summary>
+    public void GetOffsetsOnDevice(MssList list, long first, long count, nint offsets)
+    {
+        using var call = new Call();
+        Native.mss_result_get_offsets_on_device(
+            call.Context(Context), call.Read(this), (int)list, first, count, (long*)offsets);
+    }
+
+    /// <summary>
+    /// Writes a page of a list to GPU memory, 8 bytes for each number. An address of 0 skips that output. Since 1.1.
+    /// </summary>
+    public void GetSegmentsOnDevice(MssList list, long first, long count, nint starts, nint ends, nint scores)
+    {
+        using var call = new Call();
+        Native.mss_result_get_segments_on_device(
+            call.Context(Context), call.Read(this), (int)list, first, count, (long*)starts, (long*)ends, (long*)scores);
+    }
+
+    /// <summary>
     /// Writes a list as a BED file. An old file is replaced only once the new one is complete. Since 1.1.
     /// </summary>
     public void SaveBed(MssList list, string path, CancellationToken cancellation = default)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <memory>
 #include <utility>
+#include <vector>
 
 #include "capi/jobs.hpp"
 #include "mss/biology/named_scores.hpp"
@@ -12,6 +13,7 @@
 #include "mss/block/solve.hpp"
 #include "mss/formats/score_file.hpp"
 #include "mss/questions/solve.hpp"
+#include "mss/run/batch.hpp"
 #include "mss/run/series_file.hpp"
 #include "mss/run/single.hpp"
 #include "mss/run/stream.hpp"
@@ -33,15 +35,30 @@ Values checked_values(const void* data, int64_t count, gpualgo_type_t type, gpua
   return values;
 }
 
-std::span<const int64_t> checked_offsets(const int64_t* offsets, int64_t records, int64_t count) {
+BatchLayout checked_layout(const int64_t* offsets, int64_t records, int64_t count) {
   require_between(records, 0, kInt64Max - 1, "records");
   const auto all = required_span(offsets, records + 1, "offsets");
-  if (const auto fall = std::ranges::is_sorted_until(all); fall != all.end()) {
+  const BatchLayout layout = BatchLayout::of(all);
+  if (const auto fall = layout.length_bits < 0 ? std::ranges::is_sorted_until(all) : all.end(); fall != all.end()) {
     fail(GPUALGO_INVALID_ARGUMENT, "offsets[{}] is less than the one before it", fall - all.begin());
   }
   require_between(all.front(), 0, count, "the first offset");
   require_between(all.back(), 0, count, "the last offset");
-  return all;
+  return layout;
+}
+
+std::vector<int64_t> offsets_of(const Job& job, const BatchLayout& layout) {
+  job.require_memory(saturating_product(layout.records, sizeof(Answer) + sizeof(int64_t)), "the result");
+  std::vector<int64_t> offsets(static_cast<size_t>(layout.records + 1));
+  for (int64_t r = 0; r <= layout.records; ++r) offsets[r] = layout.start(r);
+  return offsets;
+}
+
+// For calls that read no array of the caller's.
+mss_options_t options_for_file(const mss_options_t* given) {
+  const auto options = read_options(given, "options");
+  if (options.keep_on_device != 0) fail(GPUALGO_INVALID_ARGUMENT, "keep_on_device needs values in device memory");
+  return options;
 }
 
 mss_file_options_t checked_format(const mss_file_options_t* given) {
@@ -69,7 +86,7 @@ mss_file_options_t checked_format(const mss_file_options_t* given) {
 
 // Checks the options before the file is read, which may take long.
 Request request_for_file(const mss_options_t* given) {
-  Request request(GPUALGO_FLOAT64, nullptr, read_options(given, "options"));
+  Request request(GPUALGO_FLOAT64, nullptr, options_for_file(given));
   request.options.memory = GPUALGO_MEMORY_HOST;
   return request;
 }
@@ -78,7 +95,8 @@ Request request_for_file(const mss_options_t* given) {
 mss_options_t without_lists(const mss_options_t& options, int64_t top = 0) {
   mss_options_t any_scan = options;
   any_scan.scan = MSS_SCAN_NONE;
-  if (Request(GPUALGO_UINT8, nullptr, any_scan).has_questions() || options.scores_path != nullptr) {
+  if (Request(GPUALGO_UINT8, nullptr, any_scan).has_questions() || options.scores_path != nullptr ||
+      options.keep_on_device != 0) {
     fail(GPUALGO_UNSUPPORTED,
          "the options from `worst` on apply neither to blocks nor to the best sums through positions");
   }
@@ -122,8 +140,27 @@ gpualgo_status_t mss_solve_batch(const gpualgo_context_t* context, const void* v
   return make_handle<Scope::local>(context, out_result, "out_result", [&](const Job& job) {
     const Request request = request_with_scores(job, type, scores, read_options(options, "options"));
     const Values all = checked_values(values, count, type, request.options.memory);
-    const auto edges = checked_offsets(offsets, records, count);
-    return restarting_on_cpu(job, [&] { return scan_batch(job, all, edges, request); });
+    const BatchLayout layout = checked_layout(offsets, records, count);
+    return restarting_on_cpu(job, [&] {
+      auto kept = solve_batch_on_device(job, all, layout, request);
+      return kept ? std::move(*kept) : scan_batch(job, all, {offsets, static_cast<size_t>(records + 1)}, request);
+    });
+  });
+}
+
+gpualgo_status_t mss_solve_rows(const gpualgo_context_t* context, const void* values, int64_t rows, int64_t columns,
+                                gpualgo_type_t type, const int32_t* scores, const mss_options_t* options,
+                                mss_result_t** out_result) {
+  return make_handle<Scope::local>(context, out_result, "out_result", [&](const Job& job) {
+    const Request request = request_with_scores(job, type, scores, read_options(options, "options"));
+    require_between(rows, 0, kInt64Max - 1, "rows");
+    require_between(columns, 0, kInt64Max, "columns");
+    const Values all = checked_values(values, saturating_product(rows, columns), type, request.options.memory);
+    const BatchLayout layout{.records = rows, .length_bits = columns};
+    return restarting_on_cpu(job, [&] {
+      auto kept = solve_batch_on_device(job, all, layout, request);
+      return kept ? std::move(*kept) : scan_batch(job, all, offsets_of(job, layout), request);
+    });
   });
 }
 
@@ -151,7 +188,7 @@ gpualgo_status_t mss_solve_track(const gpualgo_context_t* context, const char* p
 gpualgo_status_t mss_solve_fasta(const gpualgo_context_t* context, const char* path, const int32_t* scores,
                                  const mss_options_t* options, mss_result_t** out_result) {
   return make_handle<Scope::collective>(context, out_result, "out_result", [&](const Job& job) {
-    Request request = request_with_scores(job, GPUALGO_UINT8, scores, read_options(options, "options"));
+    Request request = request_with_scores(job, GPUALGO_UINT8, scores, options_for_file(options));
     if (!request.table && !request.has_custom_scan()) required(scores, "scores");
     return scan_sequence_file(job, required_text(path, "path"), std::move(request));
   });

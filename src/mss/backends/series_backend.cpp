@@ -30,13 +30,11 @@ void summarize_records(const Execution& execution, const Values& values, std::sp
                        PositionSummary* out) {
   if (execution.backend == GPUALGO_BACKEND_CPU) {
     summarize_records_on_cpu(execution.job, values, offsets, out);
-  } else if (execution.backend == GPUALGO_BACKEND_REFERENCE) {
-    for (size_t r = 0; r + 1 < offsets.size(); ++r) {
-      out[r] =
-          open_backend(execution, values.slice(offsets[r], offsets[r + 1] - offsets[r]))->summarize(values.conversion);
-    }
-  } else if constexpr (kCudaBuilt) {
-    summarize_records_on_cuda(execution.job, values, offsets, out);
+    return;
+  }
+  for (size_t r = 0; r + 1 < offsets.size(); ++r) {
+    out[r] =
+        open_backend(execution, values.slice(offsets[r], offsets[r + 1] - offsets[r]))->summarize(values.conversion);
   }
 }
 

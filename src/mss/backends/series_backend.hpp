@@ -8,15 +8,26 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "core/call/job.hpp"
 #include "core/memory/host_buffer.hpp"
+#include "mss/model/batch_layout.hpp"
+#include "mss/model/device_result.hpp"
 #include "mss/model/segments.hpp"
 #include "mss/model/values.hpp"
 
 namespace gpualgo::mss {
+
+// The maximal segments to list in a whole series, or in each record of a batch. `top` is as in keep_best().
+struct MaximalQuery {
+  SegmentFilter filter;
+  int64_t top = 0;
+  int64_t origin = 0;  // The position of the first value.
+  int64_t best = 0;    // The series' best sum; 0 for a batch.
+};
 
 class SeriesBackend {
  public:
@@ -37,6 +48,11 @@ class SeriesBackend {
   virtual Candidates candidates(const Surroundings& surroundings, const SegmentFilter& filter) = 0;
   // `out` lives where the values do.
   virtual void best_through(const Surroundings& surroundings, int64_t* out) = 0;
+
+  // If this part is the whole series, one device can find the maximal segments with no candidates to merge, and can
+  // keep them. These two need an earlier summarize(). They return nothing if the caller must use candidates().
+  virtual std::optional<Segments> maximal_segments(const MaximalQuery& /*query*/) { return std::nullopt; }
+  virtual std::unique_ptr<DeviceResult> keep_maximal_segments(const MaximalQuery& /*query*/) { return nullptr; }
 };
 
 // The back end and the threads for some work. `workers` is 1 inside a task of a batch, whose records are already
@@ -64,14 +80,22 @@ struct Shard {
 // Consecutive shards as one back end. `workers` threads divide the shards evenly, so that devices work at once.
 std::unique_ptr<SeriesBackend> join_shards(const Job& job, int workers, std::vector<Shard> shards);
 
-// Summarises many short records [offsets[r], offsets[r + 1]) in one call. Only the best sum, total, length and winners
+// Summarises many short records [offsets[r], offsets[r + 1]) on the host. Only the best sum, total, length and winners
 // of each summary are valid, so these summaries cannot be joined.
 void summarize_records(const Execution& execution, const Values& values, std::span<const int64_t> offsets,
                        PositionSummary* out);
 void summarize_records_on_cpu(const Job& job, const Values& values, std::span<const int64_t> offsets,
                               PositionSummary* out);
-void summarize_records_on_cuda(const Job& job, const Values& values, std::span<const int64_t> offsets,
-                               PositionSummary* out);
+
+// Appends the answers of many short records, and their maximal segments if the request asks for those. It asks for no
+// other list. Returns records whose sums lie at or beyond the ends of int64: the first at each end, in rising order.
+// If a sum is too great, what was appended is of no use.
+std::vector<int64_t> solve_records_on_cuda(const Job& job, const Values& values, std::span<const int64_t> offsets,
+                                           const Request& request, Records& out);
+// The same, but leaves all on the device that holds the values. Returns nothing if there are such records, or if the
+// context names other devices.
+std::unique_ptr<DeviceResult> keep_records_on_cuda(const Job& job, const Values& values, const BatchLayout& layout,
+                                                   const Request& request);
 
 // Values where a back end can read them. A device array is copied to the host unless the back end is `cuda`.
 class ReadableValues {

@@ -4,12 +4,15 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/warp/warp_scan.cuh>
 #include <optional>
+#include <vector>
 
 #include "core/call/parallel.hpp"
 #include "core/hardware/cuda/launch.cuh"
 #include "mss/backends/cuda/device_values.hpp"
 #include "mss/backends/cuda/for_each.cuh"
 #include "mss/block/solve.hpp"
+#include "mss/block/tile_bounds.hpp"
+#include "mss/tuning.hpp"
 
 namespace gpualgo::mss {
 namespace gpu {
@@ -87,17 +90,28 @@ struct alignas(16) EdgeSums {
   Sum at[kThreadEdges];
 };
 
-// The greatest sum in each tile from `first` on. The two panels pass through shared memory, some positions at a time.
+// The tiles of one launch: those that `listed` names or, if it is null, those from `first` on.
+struct LaunchTiles {
+  int64_t first;
+  int64_t count;
+  const int64_t* listed;
+
+  __device__ int64_t operator[](int64_t index) const {
+    return listed != nullptr ? listed[first + index] : first + index;
+  }
+};
+
+// The greatest sum in each tile. The two panels pass through shared memory, some positions at a time.
 // Cost: two wide loads from shared memory feed 16 steps of three integer operations.
 template <class Sum>
 __global__ void __launch_bounds__(kBlockThreads)
-    sum_tiles(BandLayout layout, const Sum* table, int64_t first, Sum* sums) {
+    sum_tiles(BandLayout layout, const Sum* table, LaunchTiles tiles, Sum* sums) {
   using Reduce = cub::BlockReduce<Sum, kBlockThreads>;
   constexpr int kPositions = 128 / sizeof(Sum);
   __shared__ typename Reduce::TempStorage storage;
   __shared__ EdgeSums<Sum> nears[kPositions][kThreadsAcross];
   __shared__ EdgeSums<Sum> fars[kPositions][kThreadsAcross];
-  const Tile tile = layout.tile(first + blockIdx.x);
+  const Tile tile = layout.tile(tiles[blockIdx.x]);
   const int edge = static_cast<int>(threadIdx.x) % kPanelEdges;
   const auto source_in = [&](int64_t panel) {
     return SlabEdge<Sum>(layout, table, tile.slab, smaller(panel * kPanelEdges + edge, layout.across.size));
@@ -146,18 +160,18 @@ __global__ void __launch_bounds__(kBlockThreads)
   if (threadIdx.x == 0) sums[blockIdx.x] = best;
 }
 
-// Finds the corners, in those of `count` tiles whose sum is `greatest`. Bands that cannot beat `known` are skipped.
+// Finds the corners, in the tiles whose sum is `greatest`. Bands that cannot beat `known` are skipped.
 // blockIdx.y says which of its kThreadBands bands each thread takes.
 template <class Sum>
 __global__ void __launch_bounds__(kBlockThreads)
-    locate_in_tiles(BandLayout layout, const Sum* table, int64_t first, int64_t count, const Sum* sums, Sum greatest,
-                    Block known, Block* blocks) {
+    locate_in_tiles(BandLayout layout, const Sum* table, LaunchTiles tiles, const Sum* sums, Sum greatest, Block known,
+                    Block* blocks) {
   using Reduce = cub::BlockReduce<Block, kBlockThreads>;
   __shared__ typename Reduce::TempStorage storage;
   Block best = known;
-  for (int64_t index = blockIdx.x; index < count; index += gridDim.x) {
+  for (int64_t index = blockIdx.x; index < tiles.count; index += gridDim.x) {
     if (sums[index] != greatest) continue;
-    const Tile tile = layout.tile(first + index);
+    const Tile tile = layout.tile(tiles[index]);
     const auto own = static_cast<int>(blockIdx.y);
     const Interval<int64_t> band{near_edge(tile, own / kThreadEdges), far_edge(tile, own % kThreadEdges)};
     if (layout.is_band(band.start, band.end) && is_better(layout.block(greatest, tile.slab, band, {0, 1}), best)) {
@@ -166,6 +180,49 @@ __global__ void __launch_bounds__(kBlockThreads)
   }
   best = Reduce(storage).Reduce(best, Better{});
   if (threadIdx.x == 0) blocks[blockIdx.x * kThreadBands + blockIdx.y] = best;
+}
+
+// The steps of TileBounder share one kernel, to save compile time.
+template <class Sum>
+struct BoundingStep {
+  enum Kind : uint8_t { kGather, kSumBand, kSumStrip, kBound };
+
+  TileBounder<Sum> bounder;
+  Kind kind;
+  TileBounds* bounds;
+
+  __device__ void operator()(int64_t index) const {
+    if (kind == kGather) bounder.gather(index);
+    if (kind == kSumBand) bounder.sum_band(index);
+    if (kind == kSumStrip) bounder.sum_strip(index);
+    if (kind == kBound) bounds[index] = bounder.bounds(index);
+  }
+};
+
+// The bounds of all tiles, or none if they would not repay their time or do not fit the memory limit.
+template <class Sum>
+std::vector<TileBounds> bound_tiles(const Device& device, const BandLayout& layout, const Sum* table) {
+  if constexpr (sizeof(Sum) > sizeof(int64_t)) {
+    return {};
+  } else {
+    using Step = BoundingStep<Sum>;
+    if (layout.outer.size > 1 || layout.tiles() < kFewestTilesToPrunePerMultiprocessor * device.multiprocessors()) {
+      return {};
+    }
+    TileBounder<Sum> bounder{layout, table};
+    const int64_t limit = device.job().requested_memory_limit();
+    const int64_t entries = bounder.coarse_entries() + bounder.bands();
+    if (limit > 0 && (layout.table_size() + entries) * int64_t{sizeof(Sum)} > limit) return {};
+    const DeviceBuffer<Sum> sums(device, entries);
+    const DeviceBuffer<typename TileBounder<Sum>::Strip> strips(device, bounder.strip_count());
+    const DeviceBuffer<TileBounds> bounds(device, layout.tiles());
+    bounder = {layout, table, sums.data(), sums.data() + bounder.coarse_entries(), strips.data()};
+    for_each_index(device, bounder.coarse_entries(), Step{bounder, Step::kGather});
+    for_each_index(device, bounder.bands(), Step{bounder, Step::kSumBand});
+    for_each_index(device, bounder.strip_count(), Step{bounder, Step::kSumStrip});
+    for_each_index(device, layout.tiles(), Step{bounder, Step::kBound, bounds.data()});
+    return download(device, bounds.data(), bounds.size());
+  }
 }
 
 // The best block in some tiles, or nothing if sums of this type are too narrow.
@@ -185,19 +242,33 @@ std::optional<Block> search(const Device& device, const BlockProblem& problem, c
          layout, problem.values, table.data());
   if (layout.outer.size > 1) for_each_index(device, layout.plane_size(), LayerAccumulator<Sum>{layout, table.data()});
 
+  // A tile whose bound only equals a known sum is still solved, which keeps the tie rule.
+  std::vector<int64_t> promising;
+  if (const std::vector<TileBounds> bounds = bound_tiles(device, layout, table.data()); !bounds.empty()) {
+    const int64_t reached = std::ranges::max(bounds, {}, &TileBounds::reached).reached;
+    if (!problem.bounds.confirm<Sum>(reached)) return std::nullopt;
+    for (int64_t tile = tiles.start; tile < tiles.end; ++tile) {
+      if (bounds[tile].most >= reached) promising.push_back(tile);
+    }
+    tiles = {0, std::ssize(promising)};
+  }
+  const DeviceBuffer<int64_t> listed(device, std::ssize(promising));
+  device.copy(listed.data(), promising.data(), listed.size());
+
   const DeviceBuffer<Sum> sums(device, most_sums);
   const DeviceBuffer<Block> blocks(device, kMostLocatedTiles * kThreadBands);
   Block best;
   for (int64_t first = tiles.start; first < tiles.end; first += per_launch) {
     device.job().report("summing", first - tiles.start, tiles.length());
     const int64_t count = std::min(per_launch, tiles.end - first);
-    launch(device, sum_tiles<Sum>, shape_of(count), layout, table.data(), first, sums.data());
+    const LaunchTiles some{first, count, listed.data()};
+    launch(device, sum_tiles<Sum>, shape_of(count), layout, table.data(), some, sums.data());
     const Sum greatest = std::ranges::max(download(device, sums.data(), count));
     if (!problem.bounds.confirm<Sum>(greatest)) return std::nullopt;
     if (greatest < best.sum) continue;
     const int64_t locating = std::min(count, kMostLocatedTiles);
-    launch(device, locate_in_tiles<Sum>, shape_of(locating, kThreadBands), layout, table.data(), first, count,
-           sums.data(), greatest, best, blocks.data());
+    launch(device, locate_in_tiles<Sum>, shape_of(locating, kThreadBands), layout, table.data(), some, sums.data(),
+           greatest, best, blocks.data());
     best = std::ranges::min(download(device, blocks.data(), locating * kThreadBands), is_better);
   }
   return best;

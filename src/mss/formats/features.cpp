@@ -85,7 +85,7 @@ int64_t bed_score(const Segment& segment, const SegmentList& list) {
 
 std::string feature_text(const Job& job, const mss_result& result, mss_list_t list, FeatureFormat format,
                          Interval<int64_t> segments) {
-  const SegmentList& all = result.records.lists[list];
+  const SegmentList& all = result.list(list);
   const bool is_bed = format == FeatureFormat::bed;
   const char* const label = label_of(list, result.scan);
   const UnitsText score_text(result.scale);
@@ -93,7 +93,7 @@ std::string feature_text(const Job& job, const mss_result& result, mss_list_t li
   bool has_header_name = false;
   for (int64_t index = segments.start; index < segments.end;) {
     const int64_t record = all.record_holding(index);
-    const int64_t length = result.records.answers[record].length;
+    const int64_t length = result.answers()[record].length;
     const std::string name = is_bed ? name_of(result, record) : gff_name_of(result, record);
     has_header_name = has_header_name || (is_bed && looks_like_header(name));
     if (!is_bed && index == all.offset(record) && all.of(record).back().end > length) {
@@ -123,7 +123,7 @@ std::string feature_text(const Job& job, const mss_result& result, mss_list_t li
 
 void save_features(const Job& job, const mss_result& result, mss_list_t list, FeatureFormat format,
                    const std::string& path) {
-  const int64_t count = std::ssize(result.records.lists[list].segments());
+  const int64_t count = result.segment_count(list);
   AtomicFile file(path);
   for (int64_t first = 0; first == 0 || first < count; first += kChunkLines) {
     job.report("writing", first, count);

@@ -38,6 +38,8 @@ void check(const mss_options_t& options) {
           "transform is not an mss_transform_t");
   require(options.baseline >= MSS_BASELINE_NONE && options.baseline <= MSS_BASELINE_MEDIAN,
           "baseline is not an mss_baseline_t");
+  require(options.keep_on_device == 0 || options.memory == GPUALGO_MEMORY_DEVICE,
+          "keep_on_device needs values in device memory");
   require(std::isfinite(options.subtract), "subtract must be finite");
   require_count(options.at_least, "at_least");
   require_count(options.at_most, "at_most");

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <utility>
 
+#include "mss/model/device_result.hpp"
+
 namespace gpualgo::mss {
 
 Answer answer_from(const PositionSummary& summary, int64_t length, int64_t origin, double scale,
@@ -87,7 +89,11 @@ void Records::add(Solution&& solution) {
 
 void Records::append(Records&& later) {
   for (size_t i = 0; i < kListCount; ++i) lists[i].append(size(), std::move(later.lists[i]));
-  answers.insert(answers.end(), later.answers.begin(), later.answers.end());
+  if (answers.capacity() == 0) {
+    answers = std::move(later.answers);
+  } else {
+    answers.insert(answers.end(), later.answers.begin(), later.answers.end());
+  }
 }
 
 Records Records::concatenated(const RankGroup& ranks) const {
@@ -109,6 +115,30 @@ std::array<int64_t, 2> RowNames::rows_of(int64_t record, Interval<int64_t> segme
 }
 
 }  // namespace gpualgo::mss
+
+using Array = gpualgo::mss::DeviceResult::Array;
+
+bool mss_result::has_answers_on_device() const { return on_device && on_device->size(Array::answers) > 0; }
+
+bool mss_result::has_list_on_device(mss_list_t which) const {
+  return which == MSS_LIST_SEGMENTS && on_device && on_device->size(Array::offsets) > 0;
+}
+
+int64_t mss_result::record_count() const {
+  return has_answers_on_device() ? on_device->size(Array::answers) : records.size();
+}
+
+int64_t mss_result::segment_count(mss_list_t which) const {
+  return has_list_on_device(which) ? on_device->size(Array::segments) : std::ssize(records.lists[which].segments());
+}
+
+const std::vector<gpualgo::mss::Answer>& mss_result::answers() const {
+  return has_answers_on_device() ? on_device->answers() : records.answers;
+}
+
+const gpualgo::mss::SegmentList& mss_result::list(mss_list_t which) const {
+  return has_list_on_device(which) ? on_device->segments() : records.lists[which];
+}
 
 void mss_result::add_names(std::string_view more) {
   for (size_t start = 0; start < more.size(); start = more.find('\0', start) + 1) {

@@ -3,9 +3,11 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "mss/model/rank_group.hpp"
@@ -43,6 +45,10 @@ struct Solution {
 // Example: if records 0, 1 and 2 have two, no and one segments, offset() gives 0, 2, 2 and 3 for records 0 to 3.
 class SegmentList {
  public:
+  SegmentList() = default;
+  SegmentList(std::vector<int64_t> offsets, Segments segments)
+      : segments_(std::move(segments)), offsets_(std::move(offsets)) {}
+
   const Segments& segments() const { return segments_; }
   // The index of the record's first segment. For a record beyond those added, the number of segments.
   int64_t offset(int64_t record) const;
@@ -100,6 +106,8 @@ struct RowNames {
   std::array<int64_t, 2> rows_of(int64_t record, Interval<int64_t> segment) const;
 };
 
+class DeviceResult;
+
 }  // namespace gpualgo::mss
 
 struct mss_result {
@@ -114,6 +122,15 @@ struct mss_result {
   std::vector<gpualgo::mss::Statistics> statistics;  // For each record, or empty.
   bool has_p_values = false;
   gpualgo::mss::RowNames rows;
+  std::shared_ptr<const gpualgo::mss::DeviceResult> on_device;  // What this holds, `records` lacks.
+
+  // Readers of a finished result use these. The two counts copy nothing from a device.
+  int64_t record_count() const;
+  int64_t segment_count(mss_list_t which) const;
+  const std::vector<gpualgo::mss::Answer>& answers() const;
+  const gpualgo::mss::SegmentList& list(mss_list_t which) const;
+  bool has_answers_on_device() const;
+  bool has_list_on_device(mss_list_t which) const;
 
   // Names the next records. Each name in `more` ends with a NUL.
   void add_names(std::string_view more);

@@ -1,9 +1,11 @@
 #include "mss/run/batch.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "core/call/parallel.hpp"
+#include "core/hardware/device.hpp"
 #include "mss/run/scaling.hpp"
 #include "mss/tuning.hpp"
 
@@ -90,13 +92,37 @@ class BatchSolver {
   void solve_short(int64_t first, int64_t end, Records& out) const {
     const Job& job = execution_.job;
     job.require_memory(out.bytes() + (end - first) * int64_t{sizeof(Answer)}, "the result");
-    if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
+    if (execution_.backend == GPUALGO_BACKEND_CUDA && !request_.needs_values_again()) {
+      solve_on_device(first, end, out);
+    } else if (!request_.wants_lists() && request_.options.range_start == 0 && request_.options.range_end == 0) {
       solve_without_lists(first, end, out);
     } else if (job.backend() == GPUALGO_BACKEND_AUTO) {
-      // A device takes dozens of launches for each record's lists, so it is faster to copy the values to the host.
+      // A device takes dozens of launches for each record's other lists, so it is faster to copy the values to the
+      // host.
       solve_with_lists({job, GPUALGO_BACKEND_CPU, job.threads()}, first, end, out);
     } else {
       solve_with_lists(execution_, first, end, out);
+    }
+  }
+
+  void solve_on_device(int64_t first, int64_t end, Records& out) const {
+    if constexpr (kCudaBuilt) {
+      const Job& job = execution_.job;
+      // A value, its share of the working memory and its share of the segments take under this many bytes.
+      constexpr int64_t kMostBytesPerValue = 64;
+      BatchTuning tuning = kDeviceBatch;
+      tuning.task_values = std::clamp<int64_t>(job.memory_limit() / kMostBytesPerValue, 1, tuning.task_values);
+      const std::vector<int64_t> edges = task_edges(tuning, first, end);
+      for (size_t task = 0; task + 1 < edges.size(); ++task) {
+        job.report("summing", edges[task] - first, end - first);
+        const auto offsets = offsets_.subspan(edges[task], edges[task + 1] - edges[task] + 1);
+        for (const int64_t extreme : solve_records_on_cuda(job, values_, offsets, request_, out)) {
+          // Solving the record alone fails, with the record's name, if its sum is an error.
+          const int64_t record = edges[task] + extreme;
+          solve_one(execution_, RankGroup::alone(), record, values_.slice(offsets_[record], length_of(record)));
+        }
+        job.require_memory(out.bytes(), "the result");
+      }
     }
   }
 
@@ -152,14 +178,18 @@ class BatchSolver {
   int64_t earlier_records_;  // Of earlier batches in the same result.
 };
 
+FloatValues floats_of(const Execution& execution, const Values& values, const BatchLayout& layout,
+                      const Request& request) {
+  const Values used = values.slice(layout.first, layout.values());
+  return {RankGroup::alone(), {execution.job, used, layout.first}, open_backend(execution, used)->extremes(), request};
+}
+
 // Chooses one scale for all records, solves them, and returns the scale.
 double solve_floats(const Execution& execution, Values values, std::span<const int64_t> offsets, const Request& request,
                     Records& out) {
-  int64_t longest = 0;
-  for (size_t r = 1; r < offsets.size(); ++r) longest = std::max(longest, offsets[r] - offsets[r - 1]);
-  const Values used = values.slice(offsets.front(), offsets.back() - offsets.front());
-  const FloatValues floats(RankGroup::alone(), {execution.job, used, offsets.front()},
-                           open_backend(execution, used)->extremes(), request);
+  const BatchLayout layout = BatchLayout::of(offsets);
+  const int64_t longest = layout.longest();
+  const FloatValues floats = floats_of(execution, values, layout, request);
   double& scale = values.conversion.scale;
   scale = floats.scale(longest);
   solve_records(execution, RankGroup::alone(), {values, offsets}, request, {}, out);
@@ -203,6 +233,28 @@ mss_result solve_batch(const Job& job, const Values& values, std::span<const int
   } else {
     solve_records(execution, RankGroup::alone(), {converted, offsets}, request, scan, result.records);
   }
+  result.seconds = stopwatch.seconds();
+  return result;
+}
+
+std::optional<mss_result> solve_batch_on_device(const Job& job, Values values, const BatchLayout& layout,
+                                                const Request& request) {
+  if (request.options.keep_on_device == 0 || request.needs_values_again()) return std::nullopt;
+  static_assert(std::has_single_bit(uint64_t{kDeviceBatch.long_record}));
+  if (layout.values() == 0 || layout.length_bits >= kDeviceBatch.long_record) return std::nullopt;
+  const Stopwatch stopwatch;
+  const Execution execution = choose_execution(job, values.memory);
+  if (execution.backend != GPUALGO_BACKEND_CUDA) return std::nullopt;
+  values.conversion = request.conversion();
+  if (is_floating(values.type)) {
+    const FloatValues floats = floats_of(execution, values, layout, request);
+    values.conversion.scale = floats.scale(layout.longest());
+    // The check for lost values reads each record's answer.
+    if (floats.may_lose_precision(values.conversion.scale)) return std::nullopt;
+  }
+  mss_result result{.scale = values.conversion.scale, .backend = execution.backend, .scan = request.options.scan};
+  if constexpr (kCudaBuilt) result.on_device = keep_records_on_cuda(job, values, layout, request);
+  if (!result.on_device) return std::nullopt;
   result.seconds = stopwatch.seconds();
   return result;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 
@@ -27,5 +28,10 @@ void solve_records(const Execution& execution, const RankGroup& ranks, const Bat
 // Chooses the back end and the scale, and solves on this rank alone.
 mss_result solve_batch(const Job& job, const Values& values, std::span<const int64_t> offsets, const Request& request,
                        const CustomScan& scan);
+
+// Solves a batch whose request asks to keep the result on the device. Returns nothing if any of the work needs the
+// host.
+std::optional<mss_result> solve_batch_on_device(const Job& job, Values values, const BatchLayout& layout,
+                                                const Request& request);
 
 }  // namespace gpualgo::mss

@@ -22,6 +22,7 @@ RequestKey key_of(gpualgo_type_t type, const Request& request) {
   mss_options_t options = request.options;
   options.struct_size = 0;               // Ranks may have been compiled against different headers,
   options.memory = GPUALGO_MEMORY_HOST;  // and each may keep its shard where it likes.
+  options.keep_on_device = 0;
   options.scores_path = nullptr;
   RequestKey key{.options = std::bit_cast<decltype(RequestKey::options)>(options), .type = type};
   if (request.table) {

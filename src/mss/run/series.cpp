@@ -70,8 +70,19 @@ Segments Series::regions() {
 
 Segments Series::maximal_segments(const SegmentFilter& filter, int64_t top) {
   if (answer_.sum < filter.min_score) return {};
+  if (!record_.ranks.are_several()) {
+    if (auto found = backend_->maximal_segments({filter, top, origin_, answer_.sum})) return std::move(*found);
+  }
   return merge_candidates_of_ranks(record_.ranks, backend_->candidates(surroundings_, filter), surroundings_,
                                    values_.length(), filter, top);
+}
+
+std::unique_ptr<DeviceResult> Series::keep_maximal_segments() {
+  const mss_options_t& options = request_.options;
+  if (options.keep_on_device == 0 || options.scan != MSS_SCAN_MAXIMAL || record_.ranks.are_several()) return nullptr;
+  const SegmentFilter filter = request_.filter(values_.conversion.scale);
+  if (answer_.sum < filter.min_score) return nullptr;
+  return backend_->keep_maximal_segments({filter, options.top, origin_, answer_.sum});
 }
 
 Segments Series::winners() {

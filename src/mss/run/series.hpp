@@ -53,6 +53,8 @@ class Series {
   const Answer& answer() const { return answer_; }
   // `top` is as in keep_best().
   Segments maximal_segments(const SegmentFilter& filter, int64_t top);
+  // The request's maximal segments, if it asks to keep them on a device and the back end can.
+  std::unique_ptr<DeviceResult> keep_maximal_segments();
   // The stored bytes of these segments, one segment after another, on every rank.
   std::vector<uint8_t> bytes_of_segments(const Segments& segments) const;
   // The answer, with `scanned` as MSS_LIST_SEGMENTS and the other lists that the request asks for.

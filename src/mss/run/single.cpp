@@ -41,7 +41,8 @@ mss_result solve_series(const Job& job, const RankGroup& ranks, const Values& sh
   } else {
     Series series(record, request);
     result.scale = summarize_for_segments(series, ranks, request);
-    result.records.add(series.solution());
+    result.on_device = series.keep_maximal_segments();
+    result.records.add(result.on_device ? series.solution({}) : series.solution());
   }
   result.seconds = stopwatch.seconds();
   return result;

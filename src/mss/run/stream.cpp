@@ -34,8 +34,10 @@ Candidates moved_to(Candidates candidates, const Surroundings& surroundings) {
 }  // namespace
 
 mss_stream::mss_stream(gpualgo_type_t type, Request request) : type_(type), request_(std::move(request)) {
-  if (request_.needs_values_again() || request_.options.scores_path != nullptr) {
-    fail(GPUALGO_UNSUPPORTED, "a stream gives only the four answers and maximal segments, of the values as they are");
+  if (request_.needs_values_again() || request_.options.scores_path != nullptr ||
+      request_.options.keep_on_device != 0) {
+    fail(GPUALGO_UNSUPPORTED,
+         "a stream gives only the four answers and maximal segments, of the values as they are and on the host");
   }
   if (is_floating(type) && request_.options.scale == 0) {
     fail(GPUALGO_INVALID_ARGUMENT, "a stream of floating-point values needs a scale");

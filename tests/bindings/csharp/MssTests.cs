@@ -48,6 +48,16 @@ internal static class MssTests
         Throws<ArgumentException>(() => Mss.SolveBlock(Series, 1, 5, 2));
     }
 
+    public static void RowsAndOutputsOnADevice()
+    {
+        using var rows = Mss.SolveRows(Series, 3, 3, new MssOptions { Scan = MssScan.Maximal });
+        Equal(new[] { 15, 15, 11 }, rows.GetField(MssField.Sum, 0, 3));
+        Throws<ArgumentException>(() => Mss.SolveRows(Series, 5, 2));
+        Fails(Status.InvalidArgument, "out_values is NULL", () => rows.GetFieldOnDevice(MssField.Sum, 0, 3, 0));
+        Fails(Status.InvalidArgument, "count is 5", () => rows.GetOffsetsOnDevice(MssList.Segments, 0, 5, 0));
+        Fails(Status.InvalidArgument, "not aligned", () => rows.GetSegmentsOnDevice(MssList.Segments, 0, 4, 0, 0, 1));
+    }
+
     public static void FilesAndScores()
     {
         var scores = MssScores.Read(Write("scores", "GC 1.5\ndefault -1\n"));

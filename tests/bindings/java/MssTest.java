@@ -80,6 +80,19 @@ class MssTest {
   }
 
   @Test
+  void rowsAndOutputsOnADevice() {
+    MssOptions maximal = new MssOptions().scan(MssOptions.Scan.MAXIMAL);
+    try (MssResult rows = Mss.solveRows(Support.CONTEXT, Values.of(SERIES), 3, 3, maximal)) {
+      assertArrayEquals(new long[] {15, 15, 11}, rows.field(MssResult.Field.SUM, 0, 3));
+      MssResult.Listing listing = MssResult.Listing.SEGMENTS;
+      Support.assertFails(
+          Status.INVALID_ARGUMENT, "out_values is NULL", () -> rows.fieldOnDevice(MssResult.Field.SUM, 0, 3, 0));
+      Support.assertFails(Status.INVALID_ARGUMENT, "count is 5", () -> rows.offsetsOnDevice(listing, 0, 5, 0));
+      Support.assertFails(Status.INVALID_ARGUMENT, "not aligned", () -> rows.segmentsOnDevice(listing, 0, 4, 0, 0, 1));
+    }
+  }
+
+  @Test
   void filesAndScores(@TempDir Path folder) throws IOException {
     Path fasta = Files.writeString(folder.resolve("génome.fa"), ">χ1 note\nATGCGA\n");
     MssScores scores = MssScores.read(Support.CONTEXT, Files.writeString(folder.resolve("t"), "GC 1.5\ndefault -1\n"));

@@ -1,6 +1,7 @@
 """PyTorch, CuPy and JAX arrays on a GPU."""
 
 import os
+import pickle
 
 import numpy as np
 import pytest
@@ -62,8 +63,31 @@ def test_mss_in_any_type_and_layout(to_gpu, dtype):
     result = mss.solve(on_gpu[:, 3])
     assert (result.longest, result.backend) == (mss.solve(matrix[:, 3]).longest, "cuda")
     assert_same_on_gpu(mss.best_through(on_gpu[1:, 3]), on_gpu, mss.best_through(matrix[1:, 3]))
-    assert np.array_equal(mss.solve_batch(on_gpu.T).sums, mss.solve_batch(matrix.T).sums)
+    assert_same_on_gpu(mss.solve_batch(on_gpu[:900].T).sums, on_gpu, mss.solve_batch(matrix[:900].T).sums)
     assert mss.solve_block(on_gpu[:50]).slices == mss.solve_block(matrix[:50]).slices
+
+
+@pytest.mark.parametrize("backend", ["auto", "cpu"])
+def test_mss_results_stay_on_the_gpu(to_gpu, backend):
+    options = {"scan": "maximal", "min_score": 150}
+    series, on_gpu = ROWS.ravel(), to_gpu(ROWS.ravel())
+    with gpualgo.Context(backend):
+        one, rows = mss.solve(on_gpu, **options), mss.solve_batch(to_gpu(ROWS), **options)
+        uneven = mss.solve_batch(on_gpu, offsets=[0, 0, 7, 900], **options)
+    plain_rows = mss.solve_batch(ROWS, **options)
+    assert_same_on_gpu(rows.field("longest_end"), on_gpu, plain_rows.field("longest_end"))
+    for result, plain in [
+        (one, mss.solve(series, **options)),
+        (rows, plain_rows),
+        (rows[0], plain_rows[0]),
+        (uneven, mss.solve_batch(series, offsets=[0, 0, 7, 900], **options)),
+    ]:
+        for name in ("starts", "ends", "scores", "records", "offsets"):
+            assert_same_on_gpu(getattr(result.segments, name), on_gpu, getattr(plain.segments, name))
+        assert (list(result.segments), repr(result)) == (list(plain.segments), repr(plain))
+    for on_host in (pickle.loads(pickle.dumps(one)), mss.solve(on_gpu, keep_on_device=False, **options)):
+        assert type(on_host.segments.starts) is np.ndarray
+        assert_same_on_gpu(one.segments.starts, on_gpu, on_host.segments.starts)
 
 
 def test_a_stream_of_chunks(to_gpu):

@@ -2,6 +2,7 @@
 #include <cuda_runtime_api.h>
 
 #include <array>
+#include <cmath>
 
 #include "mss/outcome.hpp"
 #include "support/device_array.hpp"
@@ -51,6 +52,30 @@ TEST(every_type_at_any_alignment) {
   check_as<uint8_t>(uniform(random, 150'000, 0, 255), 1);
   check_as<int32_t>(uniform(random, 50'000, INT32_MIN, INT32_MAX), 1);
   check_as<int64_t>(uniform(random, 50'000, INT64_MIN, INT64_MAX / 100), 1);
+}
+
+TEST(masks_and_halves_in_whole_tiles_round_as_on_the_host) {
+  auto random = seeded(8);
+  std::vector values = converted<float>(uniform(random, 70'000, -9, 8));
+  for (size_t i = 5000; i < values.size(); i += 21'001) values[i] = -1e30F;
+  mss_options_t options = everything();
+  options.scale = 0.5;
+  const Result expected = solve(testing::make_context(GPUALGO_BACKEND_REFERENCE), values, options);
+  const Result result = solve(testing::make_context(), values, options);
+  assert_same(outcome_of(result), outcome_of(expected));
+  assert_true(answer_of(result).mean == answer_of(expected).mean);
+}
+
+TEST(extremes_are_found_in_unaligned_ends) {
+  for (int64_t at = 0; at < 14; ++at) {
+    std::vector<float> values(15, 1);
+    values[1 + at] = NAN;
+    const DeviceArray array(values);
+    const mss_options_t options = on_device();
+    assert_fails(
+        mss_solve(testing::make_context(), array.data() + 1, 14, GPUALGO_FLOAT32, nullptr, &options, Result().out()),
+        GPUALGO_BAD_INPUT, "element " + std::to_string(at) + " is NaN");
+  }
 }
 
 TEST(m_is_written_on_the_device) {

@@ -48,4 +48,27 @@ TEST(extremes_are_found_wherever_they_lie) {
   }
 }
 
+template <class T>
+void check_extremes_at_every_position(T greatest, double expected) {
+  const testing::Context context = testing::make_context();
+  const gpualgo::Job job(context);
+  for (size_t at = 0; at < 37; ++at) {
+    std::vector<T> values(37, 5);
+    values[at] = greatest;
+    values[(at + 9) % values.size()] = 3;
+    const mss::Extremes found = open(job, {values.data(), std::ssize(values), kTypeOf<T>})->extremes();
+    assert_true(found.least == 3 && found.greatest == expected);
+  }
+}
+
+TEST(extremes_of_every_type) {
+  check_extremes_at_every_position<int8_t>(127, 127);
+  check_extremes_at_every_position<uint8_t>(255, 255);
+  check_extremes_at_every_position<int16_t>(300, 300);
+  check_extremes_at_every_position<int32_t>(INT32_MAX, INT32_MAX);
+  check_extremes_at_every_position<int64_t>(INT64_MAX, 0x1p63);
+  check_extremes_at_every_position<float>(NAN, HUGE_VAL);
+  check_extremes_at_every_position<double>(NAN, HUGE_VAL);
+}
+
 }  // namespace

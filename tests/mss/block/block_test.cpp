@@ -86,6 +86,22 @@ TEST(pruning_keeps_the_best_block_and_the_tie_rule) {
   }
 }
 
+// A GPU prunes only matrices that have a few tiles for each multiprocessor, and those are too large for `reference`.
+TEST(pruning_on_a_gpu_keeps_the_best_block_and_the_tie_rule) {
+  skip_unless(testing::backend() == GPUALGO_BACKEND_CUDA);
+  auto random = seeded(7);
+  for (int round = 0; round < 8; ++round) {
+    const Shape shape{1, round % 2 == 0 ? 2045 + round : 2100, round % 2 == 0 ? 2100 : 2047 + round};
+    Series values = uniform(random, size_of(shape), round == 1 ? -2 : -1, round == 7 ? -1 : 1);
+    const int64_t factor = std::array<int64_t, 8>{1, 1, 1, 1, 500'000, int64_t{1} << 40, 1, 1}[round];
+    for (int64_t& value : values) value *= round / 2 == 1 ? random() % 100'000 == 0 : factor;
+    if (round == 6) std::fill_n(values.begin() + 700 * shape[2], 333 * shape[2] + 500, 1);
+    Found expected;
+    assert_ok(attempt<int64_t>(testing::make_context(GPUALGO_BACKEND_CPU), values, shape, expected));
+    check_as<int64_t>(values, shape, expected);
+  }
+}
+
 TEST(each_further_block_is_the_best_of_what_is_left) {
   auto random = seeded(6);
   for (int round = 0; round < 60; ++round) {

@@ -10,16 +10,20 @@ namespace {
 
 using namespace mss_testing;
 
-void check_everywhere(const Series& values, const mss_options_t& options, const Outcome& expected, bool on_ranks) {
-  assert_same(outcome_of(solve(testing::make_context(), values, options)), expected);
-  if (!on_ranks) return;
+std::vector<Result> solve_on_three_ranks(const Series& values, const mss_options_t& options) {
   std::vector<Result> results(3);
   testing::run_on_ranks(3, testing::backend(), [&](gpualgo_context_t* context, int rank) {
     const int64_t first = std::ssize(values) * rank / 3;
     mss_solve(context, values.data() + first, std::ssize(values) * (rank + 1) / 3 - first, GPUALGO_INT64, nullptr,
               &options, results[rank].out());
   });
-  for (const Result& result : results) assert_same(outcome_of(result), expected);
+  return results;
+}
+
+void check_everywhere(const Series& values, const mss_options_t& options, const Outcome& expected, bool on_ranks) {
+  assert_same(outcome_of(solve(testing::make_context(), values, options)), expected);
+  if (!on_ranks) return;
+  for (const Result& result : solve_on_three_ranks(values, options)) assert_same(outcome_of(result), expected);
 }
 
 int64_t length_of(const Segment& segment) { return segment.end - segment.start; }
@@ -80,6 +84,26 @@ TEST(differences_subtraction_and_the_worst_sum) {
       for (Segment& segment : *list) segment.score *= sign;
     }
     check_everywhere(values, options, expected, round % 7 == 0);
+  }
+}
+
+TEST(the_mean_and_log_returns) {
+  auto random = seeded(5);
+  for (int round = 0; round < 60; ++round) {
+    Series values = uniform(random, 2 + round % 19, 1, 6);
+    mss_options_t options = everything();
+    Series changed;
+    if (round % 2 == 0) {
+      options.baseline = MSS_BASELINE_MEAN;
+      const auto total = [&] { return std::accumulate(values.begin(), values.end(), int64_t{0}); };
+      values[0] -= total() % std::ssize(values);
+      for (const int64_t value : values) changed.push_back(value - total() / std::ssize(values));
+    } else {
+      options.transform = MSS_TRANSFORM_LOG_RETURNS;
+      const auto log_at = [&](size_t i) { return std::llround(std::log(static_cast<double>(values[i])) * 1e12); };
+      for (size_t i = 1; i < values.size(); ++i) changed.push_back(log_at(i) - log_at(i - 1));
+    }
+    check_everywhere(values, options, by_definition(changed), round % 5 == 0);
   }
 }
 
@@ -154,7 +178,37 @@ TEST(a_p_value_counts_every_series_of_the_same_values) {
       reaching += all_winners(drawn, 1, count, false)[0].score >= answer.sum ? 1 : 0;
     }
     assert_true(std::abs(answer.p_value - static_cast<double>(reaching) / static_cast<double>(draws)) < 1e-12);
+    if (round % 4 != 0) continue;
+    for (const Result& result : solve_on_three_ranks(values, options)) {
+      assert_true(answer_of(result).p_value == answer.p_value);
+    }
   }
+}
+
+// The share of 1,000 shuffles whose p-value is at most 0.05. The scores have many values, so that few sums tie.
+double share_of_significant_shuffles(int64_t length) {
+  constexpr int64_t kShuffles = 1000;
+  auto random = seeded(6);
+  Series record = uniform(random, length, -12, 6);
+  Series values;
+  for (int64_t i = 0; i < kShuffles; ++i) {
+    std::ranges::shuffle(record, random);
+    values.insert(values.end(), record.begin(), record.end());
+  }
+  const mss_options_t options{.struct_size = sizeof options, .p_value = 1};
+  Result result;
+  assert_ok(mss_solve_rows(testing::make_context(), values.data(), kShuffles, length, GPUALGO_INT64, nullptr, &options,
+                           result.out()));
+  double significant = 0;
+  for (int64_t r = 0; r < kShuffles; ++r) significant += answer_of(result, r).p_value <= 0.05 ? 1 : 0;
+  return significant / kShuffles;
+}
+
+// A shuffle cannot repeat a record's best values as independent draws can. That matters less in a longer record.
+TEST(p_values_of_shuffles_are_conservative_if_short_and_calibrated_if_long) {
+  assert_true(share_of_significant_shuffles(50) < 0.025);
+  const double share = share_of_significant_shuffles(2000);
+  assert_true(share > 0.025 && share < 0.07);
 }
 
 // For steps of +1 and -1 with the chances p and q, lambda is log(q / p) and K is (q - p)^2 / q.

@@ -64,6 +64,35 @@ TEST(records_of_any_length_get_their_four_answers) {
 
 TEST(records_get_their_lists) { check_batch<int32_t>(mixed_batch(), everything()); }
 
+TEST(maximal_segments_of_records_are_filtered_one_by_one) {
+  const Batch batch = mixed_batch();
+  mss_options_t options{.struct_size = sizeof options, .scan = MSS_SCAN_MAXIMAL};
+  check_batch<int8_t, float>(batch, options);
+  options.top = 2;
+  options.min_score = 2;
+  check_batch<int32_t>(batch, options);
+  options.min_length = 2;
+  options.range_start = 3;
+  options.range_end = 900;
+  check_batch<int64_t>(batch, options);
+}
+
+TEST(the_rows_of_a_matrix_are_records) {
+  auto random = seeded(4);
+  const Series values = uniform(random, 60, -3, 2);
+  const mss_options_t options{.struct_size = sizeof options, .scan = MSS_SCAN_MAXIMAL};
+  for (const auto& [rows, columns] : {std::pair(6, 10), std::pair(60, 1), std::pair(3, 0), std::pair(0, 3)}) {
+    Result result;
+    assert_ok(mss_solve_rows(testing::make_context(), values.data(), rows, columns, GPUALGO_INT64, nullptr, &options,
+                             result.out()));
+    assert_int_equal(info_of(result).records, rows);
+    for (int64_t r = 0; r < rows; ++r) {
+      const Series row(values.begin() + r * columns, values.begin() + (r + 1) * columns);
+      assert_same(outcome_of(result, r), by_definition(row, options));
+    }
+  }
+}
+
 TEST(a_range_is_cut_to_fit_each_record) {
   mss_options_t options = everything();
   options.range_start = 5;

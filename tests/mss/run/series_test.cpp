@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <thread>
 
 #include "mss/outcome.hpp"
 
@@ -40,14 +41,36 @@ TEST(the_worked_example) {
   assert_int_equal(info_of(result).backend, testing::backend());
 }
 
+// A tiny call on a GPU is mostly waiting, so several threads make the calls.
+std::vector<Result> solve_each(const gpualgo_context_t* context, const std::vector<Series>& all) {
+  constexpr size_t kThreads = 8;
+  const mss_options_t options = everything();
+  std::vector<Result> results(all.size());
+  std::vector<std::jthread> threads;
+  threads.reserve(kThreads);
+  for (size_t first = 0; first < kThreads; ++first) {
+    threads.emplace_back([&, first] {
+      for (size_t i = first; i < all.size(); i += kThreads) {
+        mss_solve(context, converted<int32_t>(all[i]).data(), std::ssize(all[i]), GPUALGO_INT32, nullptr, &options,
+                  results[i].out());
+      }
+    });
+  }
+  threads.clear();
+  return results;
+}
+
 TEST(every_series_of_up_to_seven_values) {
   const testing::Context context = testing::make_context();
   for (int64_t length = 1, count = 5; length <= 7; ++length, count *= 5) {
+    std::vector<Series> all(count);
     for (int64_t code = 0; code < count; ++code) {
-      Series values;
-      for (int64_t rest = code; std::ssize(values) < length; rest /= 5) values.push_back(rest % 5 - 2);
-      assert_same(outcome_of(solve(context, converted<int32_t>(values))), by_definition(values));
-      if (length <= 5) assert_true(best_through(context, values) == best_through_by_definition(values));
+      for (int64_t rest = code; std::ssize(all[code]) < length; rest /= 5) all[code].push_back(rest % 5 - 2);
+    }
+    const std::vector<Result> results = solve_each(context, all);
+    for (int64_t code = 0; code < count; ++code) {
+      assert_same(outcome_of(results[code]), by_definition(all[code]));
+      if (length <= 5) assert_true(best_through(context, all[code]) == best_through_by_definition(all[code]));
     }
   }
 }
@@ -132,6 +155,15 @@ TEST(narrow_sums_never_wrap) {
   }
 }
 
+// Within one thread's chunk these sums fit 64 bits, but within a tile they do not.
+TEST(sums_that_wrap_only_across_chunks_are_noticed) {
+  auto random = seeded(10);
+  for (const int bits : {50, 52, 54, 57}) {
+    const Series values = uniform(random, 40'000, -(int64_t{1} << bits), int64_t{1} << (bits - 2));
+    check_everywhere(values, by_reference(values));
+  }
+}
+
 TEST(prefix_sums_may_overflow_where_the_answer_does_not) {
   auto random = seeded(6);
   Series values = uniform(random, 3000, INT64_MIN, 0);
@@ -167,6 +199,17 @@ TEST(filters_keep_what_filtering_afterwards_would) {
     options.min_length = round % 4 == 1 ? 20 : 0;
     options.top = round % 5 == 0 ? 9 : 0;
     check_everywhere(values, is_long ? by_reference(values, options) : by_definition(values, options), options);
+  }
+}
+
+TEST(the_top_segments_of_any_magnitude_are_the_best_and_then_the_leftmost) {
+  auto random = seeded(9);
+  for (const int bits : {1, 10, 11, 22, 45, 58}) {
+    const Series values = uniform(random, 30'000, -(int64_t{2} << bits), int64_t{1} << bits);
+    for (const int64_t top : {1, 100, 3000, 30'000}) {
+      const mss_options_t options{.struct_size = sizeof options, .scan = MSS_SCAN_MAXIMAL, .top = top};
+      check_everywhere(values, by_reference(values, options), options);
+    }
   }
 }
 

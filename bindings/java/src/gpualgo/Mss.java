@@ -40,6 +40,17 @@ public final class Mss {
     }
   }
 
+  /** Solves each row of a row-major matrix as a record. Since 1.1. */
+  public static MssResult solveRows(Context context, Values values, long rows, long columns, MssOptions options) {
+    requireShape(values, 1, rows, columns);
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.mss_solve_rows(call.context(context), values.address(call), rows, columns, values.type().code(),
+          options.scores(call), options.toNative(call, values.memory()), slot);
+      return new MssResult(slot, context);
+    }
+  }
+
   /** Solves the series in a text, .npy or raw file. */
   public static MssResult solveFile(Context context, Path file, MssOptions options) {
     try (Call call = new Call()) {

@@ -113,6 +113,33 @@ public final class MssResult extends NativeObject {
     }
   }
 
+  /**
+   * As {@link #field}, but writes 8 bytes for each record to GPU memory. The addresses of this method and the next two
+   * cannot be checked. Since 1.1.
+   */
+  public void fieldOnDevice(Field field, long first, long count, long values) {
+    try (Call call = new Call()) {
+      Native.mss_result_get_field_on_device(
+          call.context(context()), call.read(this), field.code(), first, count, new Pointer(values));
+    }
+  }
+
+  /** As {@link #offsets}, but writes 8 bytes for each entry to GPU memory. Since 1.1. */
+  public void offsetsOnDevice(Listing listing, long first, long count, long offsets) {
+    try (Call call = new Call()) {
+      Native.mss_result_get_offsets_on_device(
+          call.context(context()), call.read(this), listing.code(), first, count, new Pointer(offsets));
+    }
+  }
+
+  /** Writes a page of a list to GPU memory, 8 bytes for each number. An address of 0 skips that output. Since 1.1. */
+  public void segmentsOnDevice(Listing listing, long first, long count, long starts, long ends, long scores) {
+    try (Call call = new Call()) {
+      Native.mss_result_get_segments_on_device(call.context(context()), call.read(this), listing.code(), first, count,
+          new Pointer(starts), new Pointer(ends), new Pointer(scores));
+    }
+  }
+
   /** Writes a list as a BED file. An old file is replaced only once the new one is complete. Since 1.1. */
   public void saveBed(Listing listing, Path file) {
     try (Call call = new Call()) {

@@ -118,12 +118,13 @@ class Result(_Lists):
         if not windows:
             raise InvalidArgumentError("a plot needs the sums of windows: solve with an option such as windows=1000")
         ax = _plot.axes(ax, "position", "running score", self.name)
-        ax.plot(np.append(windows.starts[0], windows.ends), np.append(0, np.cumsum(windows.scores, dtype=float)))
+        window_starts, window_ends, sums = windows._on_host
+        ax.plot(np.append(window_starts[0], window_ends), np.append(0, np.cumsum(sums, dtype=float)))
 
         found = self.segments
-        starts, ends = (found.starts, found.ends) if found else np.array([self.longest[:2]]).T
+        starts, ends = found._on_host[:2] if found else np.array([self.longest[:2]]).T
         # Millions of segments would take minutes to draw, so gaps too narrow to see are shaded too.
-        is_gap = starts[1:] - ends[:-1] > (windows.ends[-1] - windows.starts[0]) / 2000
+        is_gap = starts[1:] - ends[:-1] > (window_ends[-1] - window_starts[0]) / 2000
         starts, ends = starts[np.append(True, is_gap)], ends[np.append(is_gap, True)]
         bands = np.column_stack([starts, ends - starts])
         ax.broken_barh(bands, (0, 1), transform=ax.get_xaxis_transform(), color="#f9dfa5", zorder=0)
@@ -154,11 +155,17 @@ class Results(_Lists):
         return self._store.names
 
     @property
-    def sums(self) -> NDArray[Any]:
+    def sums(self) -> Any:
         return self.field("sum")
 
-    def field(self, name: MssField) -> NDArray[Any]:
-        """One answer of every record, such as "longest_start". Sums are in the input's own terms."""
+    def field(self, name: MssField) -> Any:
+        """One answer of every record, such as "longest_start". Sums are in the input's own terms.
+
+        The array is NumPy's, or is on the GPU if the values were there.
+        """
+        return self._store.output_field(name)
+
+    def _on_host(self, name: MssField) -> NDArray[Any]:
         values: NDArray[Any] = scaled(self._store.field(name), self.info.scale if name == "sum" else 1)
         return values
 
@@ -166,9 +173,10 @@ class Results(_Lists):
         """A pandas DataFrame with a row for each record, indexed by name if the records have names."""
         import pandas
 
-        columns = {name: self.field(name) for name in _c.mss_field_t.names.values()}
+        columns = {name: self._on_host(name) for name in _c.mss_field_t.names.values()}
         return pandas.DataFrame(columns, index=list(self.names) if any(self.names) else None)
 
     def __repr__(self) -> str:
         segments = f", segments={count}" if (count := len(self.segments)) else ""
-        return f"Results(records={len(self)}, sums={np.array2string(self.sums, separator=', ', threshold=6)}{segments})"
+        sums = np.array2string(self._on_host("sum"), separator=", ", threshold=6)
+        return f"Results(records={len(self)}, sums={sums}{segments})"

@@ -45,38 +45,70 @@ def segment_in(length: int, start: int, end: int, score: float) -> Segment:
 
 
 class Segments:
-    """A sequence of `Segment`, by record and then by position. `starts`, `ends` and `scores` are NumPy arrays."""
+    """A sequence of `Segment`, by record and then by position.
+
+    `starts`, `ends`, `scores`, `records` and `offsets` are NumPy arrays, or arrays on the GPU if the values were there.
+    """
 
     def __init__(self, store: Store, name: MssList, record: int | None = None) -> None:
-        self._store, self._name = store, name
-        whole = store.segments(name)
+        self._store, self._name, self._record = store, name, record
         self._first: int
-        self._first, last = (0, len(whole.starts)) if record is None else whole.offsets[record : record + 2].tolist()
-        self.starts: NDArray[np.int64] = whole.starts[self._first : last]
-        self.ends: NDArray[np.int64] = whole.ends[self._first : last]
-        self.scores: NDArray[Any] = scaled(whole.units[self._first : last], store.info.scale)
+        if record is None or store.info.records == 1:
+            self._first, last = 0, store.count(name)
+        else:
+            self._first, last = store.segments(name).offsets[record : record + 2].tolist()
+        self._count: int = last - self._first
+
+    @functools.cached_property
+    def starts(self) -> Any:
+        return self._store.output_column(self._name, 0, self._first, len(self))
+
+    @functools.cached_property
+    def ends(self) -> Any:
+        return self._store.output_column(self._name, 1, self._first, len(self))
+
+    @functools.cached_property
+    def scores(self) -> Any:
+        return self._store.output_column(self._name, 2, self._first, len(self))
 
     @property
-    def records(self) -> NDArray[np.int64]:
+    def records(self) -> Any:
         """The number of each segment's record."""
+        return self._store.output(self._records)
+
+    @property
+    def offsets(self) -> Any:
+        """The r-th record of this list has the segments from offsets[r] up to offsets[r + 1]."""
+        if self._record is None:
+            return self._store.output_offsets(self._name)
+        return self._store.output(np.array([0, len(self)], np.int64))
+
+    @functools.cached_property
+    def _on_host(self) -> tuple[NDArray[np.int64], NDArray[np.int64], NDArray[Any]]:
+        """The starts, the ends and the scores."""
+        whole, own = self._store.segments(self._name), slice(self._first, self._first + len(self))
+        return whole.starts[own], whole.ends[own], scaled(whole.units[own], self._store.info.scale)
+
+    @property
+    def _records(self) -> NDArray[np.int64]:
         numbers = np.arange(self._first, self._first + len(self))
         return np.searchsorted(self._store.segments(self._name).offsets, numbers, side="right") - 1
 
     @functools.cached_property
     def _record_lengths(self) -> list[int]:
-        lengths: list[int] = self._store.field("length")[self.records].tolist()
+        lengths: list[int] = self._store.field("length")[self._records].tolist()
         return lengths
 
     def __len__(self) -> int:
-        return len(self.starts)
+        return self._count
 
     def __getitem__(self, index: int) -> Segment:
         index = _convert.int64(index, "index")
-        start, end, score = (column[index].item() for column in (self.starts, self.ends, self.scores))
+        start, end, score = (column[index].item() for column in self._on_host)
         return segment_in(self._record_lengths[index], start, end, score)
 
     def __iter__(self) -> Iterator[Segment]:
-        return map(segment_in, self._record_lengths, self.starts.tolist(), self.ends.tolist(), self.scores.tolist())
+        return map(segment_in, self._record_lengths, *(column.tolist() for column in self._on_host))
 
     def __repr__(self) -> str:
         shown = ["[{}, {}): {}".format(*self[index]) for index in range(min(len(self), _MOST_SHOWN))]
@@ -87,11 +119,9 @@ class Segments:
         """A pandas DataFrame of each segment's record, name, start, end and score."""
         import pandas
 
-        records = self.records
+        records, (starts, ends, scores) = self._records, self._on_host
         names = np.array(self._store.names, object)[records]
-        return pandas.DataFrame(
-            {"record": records, "name": names, "start": self.starts, "end": self.ends, "score": self.scores}
-        )
+        return pandas.DataFrame({"record": records, "name": names, "start": starts, "end": ends, "score": scores})
 
     @property
     def e_values(self) -> NDArray[np.float64]:
@@ -115,7 +145,7 @@ class Segments:
         return _convert.decoded(_convert.sized_bytes(write, terminated=True))
 
     def _save(self, save: Callable[..., None], path: StrPath) -> None:
-        if len(self) != len(self._store.segments(self._name).starts):
+        if len(self) != self._store.count(self._name):
             raise UnsupportedError("a file takes the segments of all records; for one record, use to_bed() or to_gff()")
         with call() as context:
             save(context, self._handle(), self._name, path)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -21,6 +22,14 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
 
+def _settings(given: Mapping[str, Any], array: _arrays.Array) -> tuple[_c.mss_options_t, Any]:
+    """The C options, and the `like` of a Store. Results stay on the values' GPU unless the options say otherwise."""
+    destination = None if array.gpu is None else _arrays.Destination(array.value, array.gpu)
+    if destination is None or destination.gpu is None or not given.get("keep_on_device", True):
+        return _c.mss_options(given, array.memory), None
+    return _c.mss_options({**given, "keep_on_device": True}, array.memory), destination.empty((1,), "int8")[0]
+
+
 def solve(values: Any, scores: AnyScores = None, **options: Unpack[MssOptions]) -> Result:
     """The best segments of a series: numbers in any kind of array, or letters in a str or bytes.
 
@@ -28,18 +37,24 @@ def solve(values: Any, scores: AnyScores = None, **options: Unpack[MssOptions]) 
     """
     array = _input.series(values, _input.scores_letters(scores, options))
     units, given = resolve(scores, options)
-    settings = _c.mss_options(given, array.memory)
+    settings, like = _settings(given, array)
     with call(array.gpu) as context:
         handle = _c.mss_solve(context, array.address, array.shape[0], array.type, units, settings)
-    return Result(Store(handle))
+    return Result(Store(handle, like))
+
+
+def _solve_rows(series: Any, scores: AnyScores, options: MssOptions) -> Results:
+    matrix = _arrays.read(series, "series", _input.TYPES, (2,))
+    rows, columns = matrix.shape
+    units, given = resolve(scores, options)
+    settings, like = _settings(given, matrix)
+    with call(matrix.gpu) as context:
+        handle = _c.mss_solve_rows(context, matrix.address, rows, columns, matrix.type, units, settings)
+    return Results(Store(handle, like))
 
 
 def _joined(series: Any, is_scored: bool) -> tuple[_arrays.Array, list[int] | np.ndarray[Any, Any]]:
     """Many series as one array, and the offsets of each."""
-    if len(getattr(series, "shape", ())) == 2:
-        matrix = _arrays.read(series, "series", _input.TYPES, (2,))
-        rows, columns = matrix.shape
-        return matrix._replace(shape=(rows * columns,)), np.arange(rows + 1) * columns
     if _input.is_letters(series):
         raise InvalidArgumentError("series is one sequence: pass a list of them, or offsets")
     each = list(series)
@@ -58,18 +73,20 @@ def solve_batch(
 
     With `offsets`, `series` is one array, and record r is series[offsets[r]:offsets[r + 1]].
     """
+    if offsets is None and len(getattr(series, "shape", ())) == 2:
+        return _solve_rows(series, scores, options)
     is_scored = _input.scores_letters(scores, options)
     array, offsets = _joined(series, is_scored) if offsets is None else (_input.series(series, is_scored), offsets)
     bounds = _arrays.integers(offsets, "offsets", np.int64)
     if len(bounds) == 0:
         raise InvalidArgumentError("offsets is empty, but must have one entry more than there are records")
     units, given = resolve(scores, options)
-    settings = _c.mss_options(given, array.memory)
+    settings, like = _settings(given, array)
     with call(array.gpu) as context:
         handle = _c.mss_solve_batch(
             context, array.address, array.shape[0], array.type, units, bounds, len(bounds) - 1, settings
         )
-    return Results(Store(handle))
+    return Results(Store(handle, like))
 
 
 def solve_file(path: StrPath, **options: Unpack[FileOptions]) -> Result:

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "core/call/parallel.hpp"
 #include "mss/backends/cuda/device_values.hpp"
@@ -14,6 +15,16 @@ namespace {
 
 // The device memory needed for each value besides the value itself: an entry of M, and a share of the summaries.
 constexpr int64_t kWorkingBytesPerValue = 10;
+
+gpu::RecordRanges as_one_record(const Values& values) { return {{.records = 1, .length_bits = values.length()}}; }
+
+// Candidates need far less memory than the tree does. Asking the driver is slow, so a small tree is simply tried.
+bool has_room_for_tree(const Device& device, const Values& values) {
+  constexpr int64_t kMostBytesWithoutAsking = 1 << 30;
+  const int64_t bytes = values.length() * gpu::kMaximalBytesPerValue;
+  if (bytes <= kMostBytesWithoutAsking && device.job().requested_memory_limit() == 0) return true;
+  return bytes <= device.memory_budget() / 2;
+}
 
 class DeviceBackend final : public SeriesBackend {
  public:
@@ -35,6 +46,24 @@ class DeviceBackend final : public SeriesBackend {
   }
   Candidates candidates(const Surroundings& surroundings, const SegmentFilter& filter) override {
     return run(gpu::candidates, surroundings, filter);
+  }
+
+  std::optional<Segments> maximal_segments(const MaximalQuery& query) override {
+    return run([&](const Device& device, const Values& values) -> std::optional<Segments> {
+      if (!has_room_for_tree(device, values)) return std::nullopt;
+      const DeviceBuffer<Segment> found = gpu::maximal_segments(device, values, as_one_record(values), query).segments;
+      ListBudget(job_).spend(found.size() * int64_t{sizeof(Segment)});
+      return gpu::download(device, found.data(), found.size());
+    });
+  }
+
+  std::unique_ptr<DeviceResult> keep_maximal_segments(const MaximalQuery& query) override {
+    return run([&](const Device& device, const Values& values) -> std::unique_ptr<DeviceResult> {
+      if (!has_room_for_tree(device, values)) return nullptr;
+      return gpu::keep_records(device, [&](const Device& own) {
+        return gpu::DeviceRecords{{}, gpu::maximal_segments(own, values, as_one_record(values), query)};
+      });
+    });
   }
 
   void best_through(const Surroundings& surroundings, int64_t* out) override {
@@ -84,6 +113,29 @@ int64_t shards_per_device(const Job& job, const std::vector<int>& devices, const
   return shards_each;
 }
 
+// `values` is the caller's whole array. `extremes` gets the records that solve_records_on_cuda() returns.
+gpu::DeviceRecords solve_on(const Device& device, const Values& values, const BatchLayout& layout,
+                            const Request& request, std::vector<int64_t>& extremes) {
+  const Values used = values.slice(layout.first, layout.values());
+  // An empty slice may point past the end of the array, where CUDA cannot tell its device.
+  const gpu::DeviceValues on_device(device, used.length() > 0 ? used : Values{nullptr, 0, values.type});
+  const DeviceBuffer<int64_t> offsets(device, layout.offsets != nullptr ? layout.records + 1 : 0);
+  device.copy(offsets.data(), layout.offsets, offsets.size());
+  gpu::RecordRanges records{layout, request.range_in(kInt64Max)};
+  records.layout.offsets = offsets.data();
+  gpu::RecordAnswers found = gpu::answer_records(device, on_device.values(), records);
+  const auto [earlier, later] = std::minmax(found.first_too_great, found.first_least);
+  for (const int64_t record : {earlier, later}) {
+    if (record != kInt64Max) extremes.push_back(record);
+  }
+  gpu::DeviceRecords solved{std::move(found.answers)};
+  if (request.options.scan == MSS_SCAN_MAXIMAL && used.length() > 0 && found.first_too_great == kInt64Max) {
+    const MaximalQuery query{request.filter(values.conversion.scale), request.options.top};
+    solved.maximal = gpu::maximal_segments(device, on_device.values(), records, query);
+  }
+  return solved;
+}
+
 }  // namespace
 
 std::unique_ptr<SeriesBackend> open_cuda_backend(const Job& job, const Values& values) {
@@ -101,21 +153,40 @@ std::unique_ptr<SeriesBackend> open_cuda_backend(const Job& job, const Values& v
   return join_shards(job, static_cast<int>(devices.size()), std::move(shards));
 }
 
-void summarize_records_on_cuda(const Job& job, const Values& values, std::span<const int64_t> offsets,
-                               PositionSummary* out) {
+std::vector<int64_t> solve_records_on_cuda(const Job& job, const Values& values, std::span<const int64_t> offsets,
+                                           const Request& request, Records& out) {
   const int64_t records = std::ssize(offsets) - 1;
-  std::fill_n(out, records, PositionSummary{});
-  if (offsets.front() == offsets.back()) return;
+  if (offsets.front() == offsets.back()) {  // The array may then be null.
+    out.answers.resize(static_cast<size_t>(out.size() + records));
+    return {};
+  }
   const std::vector<int> devices = gpu::devices_for(job, values);
-  const auto shards = static_cast<int>(devices.size());
+  const auto shards = static_cast<int>(std::min(std::ssize(devices), records));
+  std::vector<Records> parts(static_cast<size_t>(shards));
+  std::vector<std::vector<int64_t>> extremes(parts.size());
   parallel_for(job, shards, shards, [&](int64_t shard, int /*worker*/) {
     const int64_t first = split_point(records, shards, shard);
     const auto mine = offsets.subspan(first, split_point(records, shards, shard + 1) - first + 1);
-    if (mine.front() == mine.back()) return;
     const Device device(job, devices[shard]);
-    const gpu::DeviceValues on_device(device, values.slice(mine.front(), mine.back() - mine.front()));
-    gpu::summarize_records(device, on_device.values(), mine, out + first);
+    parts[shard] =
+        gpu::download_records(device, solve_on(device, values, BatchLayout::of(mine), request, extremes[shard]));
   });
+  std::vector<int64_t> all_extremes;
+  for (int shard = 0; shard < shards; ++shard) {
+    out.append(std::move(parts[shard]));
+    for (const int64_t record : extremes[shard]) all_extremes.push_back(split_point(records, shards, shard) + record);
+  }
+  return all_extremes;
+}
+
+std::unique_ptr<DeviceResult> keep_records_on_cuda(const Job& job, const Values& values, const BatchLayout& layout,
+                                                   const Request& request) {
+  const std::vector<int> devices = gpu::devices_for(job, values);
+  if (devices.size() > 1 || !gpu::is_on(devices[0], values.data, values.memory)) return nullptr;
+  std::vector<int64_t> extremes;
+  auto kept = gpu::keep_records(Device(job, devices[0]),
+                                [&](const Device& own) { return solve_on(own, values, layout, request, extremes); });
+  return extremes.empty() ? std::move(kept) : nullptr;
 }
 
 }  // namespace gpualgo::mss

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/hardware/cuda/runtime.hpp"
+#include "core/memory/host_buffer.hpp"
 #include "mss/model/values.hpp"
 
 namespace gpualgo::mss::gpu {
@@ -36,7 +37,9 @@ class DeviceValues {
 // Waits for the device.
 template <class T>
 std::vector<T> download(const Device& device, const T* items, int64_t count) {
-  std::vector<T> copy(static_cast<size_t>(count));
+  std::vector<T> copy;
+  reserve_large(copy, count);
+  copy.resize(static_cast<size_t>(count));
   device.copy(copy.data(), items, count);
   device.wait();
   return copy;

@@ -1,7 +1,10 @@
 // The extremes and the histogram of stored elements. In both kernels neighbouring threads read neighbouring elements,
 // and each thread then moves on by the size of the grid.
 #include <algorithm>
+#include <cstring>
+#include <limits>
 #include <numeric>
+#include <type_traits>
 #include <vector>
 
 #include "core/hardware/cuda/launch.cuh"
@@ -17,7 +20,7 @@ constexpr int kBins = 256;
 
 // Enough blocks to fill a large GPU, but few enough for the host to add up their results.
 int64_t blocks_for(const Values& values) {
-  constexpr int64_t kMostBlocks = 512;
+  constexpr int64_t kMostBlocks = 2048;
   constexpr int64_t kFewestValuesPerThread = 64;
   return std::min(ceil_div(values.length(), kBlockThreads * kFewestValuesPerThread), kMostBlocks);
 }
@@ -35,11 +38,46 @@ __device__ Extremes across_warp(Extremes own) {
   return own;
 }
 
+// The extremes of whole 16-byte words, compared in the elements' own type.
+template <class Element>
+__device__ Extremes extremes_of_words(const uint4* words, int64_t count) {
+  using Limits = std::numeric_limits<Element>;
+  if (thread_in_grid() >= count) return {};
+  constexpr Element kMost = Limits::has_infinity ? Limits::infinity() : Limits::max();
+  Element least = kMost;
+  Element greatest = Limits::has_infinity ? -kMost : Limits::lowest();
+  Element nearest_zero = kMost;
+#pragma unroll 4
+  for (int64_t i = thread_in_grid(); i < count; i += threads_in_grid()) {
+    const uint4 word = __ldg(words + i);
+    Element elements[sizeof word / sizeof(Element)];
+    memcpy(elements, &word, sizeof word);
+#pragma unroll
+    for (Element element : elements) {
+      if constexpr (std::is_floating_point_v<Element>) {
+        element = element < kMost ? element : kMost;
+        if (element != 0) nearest_zero = smaller(nearest_zero, fabs(element));
+      }
+      least = smaller(least, element);
+      greatest = larger(greatest, element);
+    }
+  }
+  return {static_cast<double>(least), static_cast<double>(greatest), static_cast<double>(nearest_zero)};
+}
+
 // Mapping: each block writes the extremes of what its threads read. Cost: reads every element once.
 __global__ void __launch_bounds__(kBlockThreads) find_extremes(Values values, Extremes* of_blocks) {
   __shared__ double of_warps[kBlockWarps][3];
-  Extremes own;
-  for (int64_t i = thread_in_grid(); i < values.length(); i += threads_in_grid()) {
+  // The elements before the first aligned word and after the last are read one by one.
+  const int64_t per_word = sizeof(uint4) / values.element_bytes();
+  const auto gap = static_cast<int64_t>(-reinterpret_cast<uintptr_t>(values.data) % sizeof(uint4));
+  const int64_t head = smaller(gap / values.element_bytes(), values.length());
+  const int64_t words = (values.length() - head) / per_word;
+  Extremes own = values.visit([&]<class Element>(const Element* elements) {
+    return extremes_of_words<Element>(reinterpret_cast<const uint4*>(elements + head), words);
+  });
+  if (const int64_t i = thread_in_grid() < head ? thread_in_grid() : thread_in_grid() + words * per_word;
+      i < values.length()) {
     own = own + Extremes::of(values.real(i));
   }
   own = across_warp(own);

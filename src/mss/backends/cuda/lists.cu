@@ -1,5 +1,5 @@
-// Regions, maximal segments and short records on a device. Each thread runs the host's sweep over a short chunk.
-// A list is found twice: once to count each chunk's entries, and once to write them in their place.
+// Regions, and the candidates of one part of a series, on a device. Each thread runs the host's sweep over a short
+// chunk. A list is found twice: once to count each chunk's entries, and once to write them in their place.
 #include <algorithm>
 #include <utility>
 
@@ -34,6 +34,12 @@ struct Chunks {
   __host__ __device__ void operator()(int64_t index) const {
     summaries.parts[index] = reduced<SumSummary>(chunk(index));
   }
+};
+
+// A number of open candidates and of closed segments.
+struct ListCounts {
+  int64_t open;
+  int64_t closed;
 };
 
 // Counts the entries of a list, and also writes them unless its arrays are null.
@@ -106,24 +112,27 @@ struct MaximalFinder {
   }
 };
 
-// Runs a finder on one thread's chunks. The counting pass stores the number of each chunk's entries in `counts`. For
-// the writing pass, `counts` holds the offset of each chunk's first entry.
+// Runs a finder on one thread's chunks. The counting pass stores the number of each chunk's entries in the two arrays
+// of counts. For the writing pass, those hold the offsets of each chunk's first entries.
 template <class Finder>
 struct Pass {
   Chunks chunks;
   Finder finder;
   int64_t threads;
-  ListCounts* counts;
+  int64_t* open_counts;
+  int64_t* closed_counts;
   bool writing = false;
   Candidate* open = nullptr;
   Segment* closed = nullptr;
 
   __host__ __device__ void operator()(int64_t thread) const {
     for (int64_t i = thread; i < chunks.summaries.count; i += threads) {
-      Output output{open, closed, writing ? counts[i] : ListCounts{}};
+      Output output{open, closed, writing ? ListCounts{open_counts[i], closed_counts[i]} : ListCounts{}};
       finder(chunks.chunk(i), chunks.summaries.parts[i], chunks.summaries.surroundings(i, chunks.outer), thread,
              output);
-      if (!writing) counts[i] = output.next;
+      if (writing) continue;
+      open_counts[i] = output.next.open;
+      closed_counts[i] = output.next.closed;
     }
   }
 };
@@ -137,32 +146,27 @@ Candidates collect(const Device& device, const Values& values, const Surrounding
   for_each_index(device, count, chunks);
   summaries.scan();
 
-  const DeviceBuffer<ListCounts> counts(device, count + 1);
-  device.fill_bytes(counts.data() + count, 0, sizeof(ListCounts));
-  for_each_index(device, threads, Pass<Finder>{chunks, finder, threads, counts.data()});
-  counts_to_offsets(device, counts.data(), count + 1);
-  const ListCounts total = download(device, counts.data() + count, 1).front();
+  const DeviceBuffer<int64_t> counts(device, 2 * (count + 1));
+  device.fill_bytes(counts.data(), 0, counts.size() * int64_t{sizeof(int64_t)});
+  const Pass<Finder> pass{chunks, finder, threads, counts.data(), counts.data() + count + 1};
+  for_each_index(device, threads, pass);
+  const auto to_offsets = [&](int64_t* some) {
+    scan_exclusively(device, some, count + 1, Combine::sum);
+    return download(device, some + count, 1).front();
+  };
+  const ListCounts total{to_offsets(pass.open_counts), to_offsets(pass.closed_counts)};
   device.job().poll();
   ListBudget(device.job()).spend(total.open * int64_t{sizeof(Candidate)} + total.closed * int64_t{sizeof(Segment)});
 
   const DeviceBuffer<Candidate> open(device, total.open);
   const DeviceBuffer<Segment> closed(device, total.closed);
-  for_each_index(device, threads,
-                 Pass<Finder>{chunks, finder, threads, counts.data(), true, open.data(), closed.data()});
+  for_each_index(
+      device, threads,
+      Pass<Finder>{chunks, finder, threads, pass.open_counts, pass.closed_counts, true, open.data(), closed.data()});
   Candidates found{download(device, open.data(), total.open)};
   found.closed.push_back(download(device, closed.data(), total.closed));
   return found;
 }
-
-struct RecordSummarizer {
-  Values values;
-  const int64_t* offsets;
-  PositionSummary* summaries;
-
-  __host__ __device__ void operator()(int64_t r) const {
-    summaries[r] = reduced<PositionSummary>(values.slice(offsets[r] - offsets[0], offsets[r + 1] - offsets[r]));
-  }
-};
 
 }  // namespace
 
@@ -178,19 +182,6 @@ Candidates candidates(const Device& device, const Values& values, const Surround
       std::min({ceil_div(values.length(), kListChunkValues), kMostCandidateStacks, std::max<int64_t>(affordable, 1)});
   const DeviceBuffer<Candidate> stacks(device, threads * kMostCandidates);
   return collect(device, values, surroundings, MaximalFinder{filter, stacks.data()}, threads);
-}
-
-void summarize_records(const Device& device, const Values& values, std::span<const int64_t> offsets,
-                       PositionSummary* out) {
-  const int64_t records = std::ssize(offsets) - 1;
-  require_device_memory(device.job(), records * int64_t{sizeof(PositionSummary) + sizeof(int64_t)},
-                        "summarising the records");
-  const DeviceBuffer<int64_t> device_offsets(device, records + 1);
-  const DeviceBuffer<PositionSummary> summaries(device, records);
-  device.copy(device_offsets.data(), offsets.data(), records + 1);
-  for_each_index(device, records, RecordSummarizer{values, device_offsets.data(), summaries.data()});
-  device.copy(out, summaries.data(), records);
-  device.wait();
 }
 
 }  // namespace gpualgo::mss::gpu

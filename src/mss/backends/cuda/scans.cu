@@ -77,9 +77,11 @@ __global__ void __launch_bounds__(kGroupParts) scan_groups(ScanView view, ScanVi
   }
 }
 
-struct AddCounts {
-  __host__ __device__ ListCounts operator()(const ListCounts& a, const ListCounts& b) const {
-    return {a.open + b.open, a.closed + b.closed};
+// One type for both operations compiles the scan once.
+struct Combiner {
+  Combine how;
+  __host__ __device__ int64_t operator()(int64_t a, int64_t b) const {
+    return how == Combine::sum ? plus(a, b) : larger(a, b);
   }
 };
 
@@ -154,9 +156,9 @@ void SummaryScan::scan() const {
   launch(device_, scan_groups, {dim3(count, 2), dim3(kGroupParts)}, view(), groups.view());
 }
 
-void counts_to_offsets(const Device& device, ListCounts* counts, int64_t size) {
+void scan_exclusively(const Device& device, int64_t* numbers, int64_t size, Combine how) {
   with_thrust(device, [&](auto policy) {
-    thrust::exclusive_scan(policy, counts, counts + size, counts, ListCounts{}, AddCounts{});
+    thrust::exclusive_scan(policy, numbers, numbers + size, numbers, int64_t{0}, Combiner{how});
   });
 }
 

@@ -36,13 +36,8 @@ class SummaryScan {
   DeviceBuffer<SumSummary> buffer_;
 };
 
-// A number of open candidates and of closed segments.
-struct ListCounts {
-  int64_t open;
-  int64_t closed;
-};
-
-// Queues an exclusive prefix sum, in place.
-void counts_to_offsets(const Device& device, ListCounts* counts, int64_t size);
+enum class Combine : uint8_t { sum, maximum };
+// Queues an exclusive scan that starts from 0, in place.
+void scan_exclusively(const Device& device, int64_t* numbers, int64_t size, Combine how);
 
 }  // namespace gpualgo::mss::gpu
