@@ -1,7 +1,7 @@
 #include "knn/model/finite.hpp"
 
+#include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "core/hardware/simd.hpp"
 #include "core/memory/half.hpp"
@@ -16,12 +16,22 @@ HWY_BEFORE_NAMESPACE();
 namespace gpualgo::knn::HWY_NAMESPACE {
 namespace {
 
-// The loop has no early exit, so that the compiler vectorises it.
+namespace hn = hwy::HWY_NAMESPACE;
+
+// x - x is 0 for a finite x, and NaN for any other. The loop has no early exit, since nearly all rows pass.
 template <class Real>
 bool are_finite(const Real* values, int64_t count) {
-  int faults = 0;
-  for (int64_t i = 0; i < count; ++i) faults |= !(std::fabs(values[i]) <= std::numeric_limits<Real>::max());
-  return faults == 0;
+  const hn::ScalableTag<Real> tag;
+  const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
+  const auto faults_at = [&](int64_t at) HWY_ATTR {
+    const auto some = hn::LoadU(tag, values + at);
+    return hn::Sub(some, some);
+  };
+  auto faults = hn::Zero(tag);
+  int64_t i = 0;
+  for (; i + 2 * lanes <= count; i += 2 * lanes) faults = hn::Or(faults, hn::Or(faults_at(i), faults_at(i + lanes)));
+  return hn::AllTrue(tag, hn::Eq(faults, hn::Zero(tag))) &&
+         std::all_of(values + i, values + count, [](Real value) { return std::isfinite(value); });
 }
 
 template <class Half>

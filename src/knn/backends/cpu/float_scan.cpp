@@ -167,11 +167,18 @@ void scan_with(const FloatScan& scan) {
   if (q < count) scan_by_queries<Metric, 1>(scan, q);
 }
 
-// Magnitudes are ordered as their bits are, and the compiler vectorises a maximum of integers.
 float largest_of(const float* values, int64_t count) {
-  int32_t most = 0;
-  for (int64_t i = 0; i < count; ++i) most = std::max(most, std::bit_cast<int32_t>(values[i]) & INT32_MAX);
-  return std::bit_cast<float>(most);
+  const Tag tag;
+  const auto size_at = [&](int64_t at) HWY_ATTR { return hn::Abs(hn::LoadU(tag, values + at)); };
+  Vector most = hn::Zero(tag);
+  int64_t i = 0;
+  for (; i + 4 * kLanes <= count; i += 4 * kLanes) {
+    most = hn::Max(most, hn::Max(hn::Max(size_at(i), size_at(i + kLanes)),
+                                 hn::Max(size_at(i + 2 * kLanes), size_at(i + 3 * kLanes))));
+  }
+  float largest = hn::GetLane(hn::MaxOfLanes(tag, most));
+  for (; i < count; ++i) largest = std::max(largest, std::fabs(values[i]));
+  return largest;
 }
 
 template <class Real>
