@@ -59,7 +59,8 @@ def peers(shape: Shape, rows: Rows, queries: Rows, threads: int) -> dict[str, Ru
     return found
 
 
-def measure(session: Session, shape: Shape) -> float:
+def measure(session: Session, shape: Shape) -> tuple[float, float]:
+    """Our milliseconds, and the fastest peer's."""
     rows, queries = data(shape.kind, shape.rows, shape.width, max(QUERIES))
     queries = queries[: shape.queries]
     ours = functools.partial(by_gpualgo, rows, queries, shape.k, shape.metric)
@@ -73,7 +74,7 @@ def measure(session: Session, shape: Shape) -> float:
         times = dict(zip(times, medians, strict=True))
     name = min(times, key=times.__getitem__)
     print(f"{shape!s:64} {own:10.2f} {times[name]:10.2f} {times[name] / own:8.2f}  {name}", flush=True)
-    return times[name] / own
+    return own, times[name]
 
 
 def main() -> None:
@@ -81,11 +82,11 @@ def main() -> None:
     print(f"\nA sweep of fitting and searching, {session.describe()}")
     print(f"{'':64} {'gpualgo ms':>10} {'best ms':>10} {'speed-up':>8}")
     with session.context:
-        gains = {each: measure(session, each) for each in sorted(shapes()) if re.search(session.only, str(each))}
-    worst = min(gains, key=gains.__getitem__)
-    slower = sum(gain < 0.9 for gain in gains.values())
-    print(f"{len(gains)} shapes, {slower} of them below 0.9. The least speed-up is {gains[worst]:.2f}: {worst}.")
-    print(f"The median is {statistics.median(gains.values()):.1f}.")
+        times = [measure(session, each) for each in sorted(shapes()) if re.search(session.only, str(each))]
+    median = statistics.median(best / own for own, best in times)
+    behind = [own - best for own, best in times if best / own < 0.9]
+    print(f"The median speed-up of {len(times)} shapes is {median:.1f}.")
+    print(f"{len(behind)} are below 0.9, and {sum(gap > 0.1 for gap in behind)} of those lose more than 0.1 ms.")
 
 
 if __name__ == "__main__":

@@ -190,7 +190,7 @@ std::vector<bool> TextColumns::find_all(const char* names) const {
                             });
   // A title may hold commas itself. If some item names no column, the longest runs of items that are titles count.
   for (size_t first = 0, last = 0; first < items.size(); first = last + 1) {
-    const auto joined = [&] { return std::string_view(items[first].data(), items[last].data() + items[last].size()); };
+    const auto joined = [&] { return std::string_view(items[first].begin(), items[last].end()); };
     last = is_plain ? first : items.size() - 1;
     while (last > first && !is_title(joined())) --last;
     named[find(joined())] = true;
