@@ -6,7 +6,7 @@ import os
 import statistics
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
 import faiss
 import numpy as np
@@ -17,7 +17,7 @@ from sklearn.datasets import load_sample_images
 import gpualgo
 from gpualgo.types import KnnMetric
 
-Rows = NDArray[np.float32]
+Rows: TypeAlias = NDArray[np.float32]
 Run = Callable[[], object]
 
 KINDS = ("uniform", "embedding", "patches")
