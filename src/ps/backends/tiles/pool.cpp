@@ -61,7 +61,7 @@ TilePool::Table::Table(const Job& job, TilePool& pool, int64_t slots, int32_t pl
 
 // Clearing costs a GPU a launch, so small tables share one.
 ExecutorArray<Bit> TilePool::cleared_cells(const Job& job, int64_t count) {
-  count = round_up(count, 2);  // Results are 64 bits wide.
+  count = saturating_sum(count, count % 2);  // Results are 64 bits wide.
   if (count > cleared_count_) {
     const bool shares = executor_->traits().is_gpu && count <= kMostCellsThatShare;
     const int64_t cells = shares ? std::max(kTablesClearedAtOnce * count, kLeastCellsClearedAtOnce) : count;
