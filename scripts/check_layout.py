@@ -27,7 +27,7 @@ SHARED_WITH_COMMAND = Path("core/io/atomic_file.hpp")
 # but not the folders beside it in its own layer.
 LAYERS: dict[str, list[tuple[str, ...]]] = {
     "core": [("",), ("memory", "process"), ("call",), ("cluster", "io"), ("hardware", "table")],
-    "ps": [("",), ("planes",), ("model",), ("formats", "semantics", "backends"), ("run",), ("problems",)],
+    "ps": [("",), ("planes",), ("model",), ("formats", "semantics", "backends"), ("run",), ("problems", "study")],
     "knn": [("",), ("model",), ("formats", "backends"), ("run",), ("learning",)],
     "mss": [("",), ("model",), ("formats", "backends", "statistics"), ("run",), ("block", "questions"), ("biology",)],
 }

@@ -1,5 +1,5 @@
 /** @file
- * Simulation of P systems. gpualgo/ps_model.h loads and builds the models.
+ * Simulation of P systems. gpualgo/ps_model.h loads and builds the models, and gpualgo/ps_study.h takes statistics.
  *
  * Objects, labels and rules are numbered as in the model. Membranes are numbered breadth first, so the skin is 0,
  * parents precede their children and siblings are consecutive. Every back end, on any number of threads, devices and
@@ -7,7 +7,8 @@
  * docs/p-system-kinds.md define a step.
  *
  * Counts of membranes and of objects are exact up to 2^127 - 1. A function that gives them in 64 bits fails with
- * GPUALGO_OVERFLOW if one does not fit. Its twin with `exact` in the name gives them as decimal text.
+ * GPUALGO_OVERFLOW if one does not fit. Its twin with `exact` in the name gives them as decimal text. In probabilistic
+ * and spiking systems, a count past 2^63 - 1 is an overflow.
  *
  * On a context with a transport, every function here that takes a context is collective: each rank passes the same
  * arguments and gets the same result. */
@@ -27,7 +28,8 @@ extern "C" {
 /** The room for any count as decimal text, with its closing NUL. Since 1.1. */
 #define PS_COUNT_SIZE 40
 
-/** What decides a step in which rules compete, so that there are several maximal choices. */
+/** What decides a step in which rules compete, so that there are several maximal choices. Probabilistic and spiking
+ * systems always follow PS_POLICY_RANDOM, whichever policy is given. */
 typedef enum ps_policy GPUALGO_ENUM_BASE {
   /** The earliest rule wins, then the lowest-numbered membrane. Before that, the deepest of active membranes choose
    * first, priorities go first, and in the other kinds division goes last. */
@@ -147,7 +149,7 @@ GPUALGO_API gpualgo_status_t ps_system_trace(const gpualgo_context_t* context, p
 
 /** Replaces all the system's membranes with the membrane tree and multisets of the model `configuration`, whose rules
  * are ignored. Names are matched by their text, and the skin must keep its label. The membranes are numbered as those
- * of a new system are. Since 1.1. */
+ * of a new system are. A probabilistic or spiking system must keep its whole tree. Since 1.1. */
 GPUALGO_API gpualgo_status_t ps_system_set_configuration(const gpualgo_context_t* context, ps_system_t* system,
                                                          const ps_model_t* configuration);
 

@@ -22,7 +22,8 @@ extern "C" {
 typedef struct ps_model ps_model_t;
 
 /** The kinds of P system. In a tissue and in PS_MODEL_KIND_INFINITE_ENVIRONMENT, membrane 0 is the environment. Its
- * objects in the model are unlimited, and its objects in a running system are the counted ones. Since 1.1. */
+ * objects in the model are unlimited, and its objects in a running system are the counted ones. In a spiking system
+ * too, membrane 0 is the environment. Since 1.1. */
 typedef enum ps_model_kind GPUALGO_ENUM_BASE {
   PS_MODEL_KIND_ACTIVE_MEMBRANES = 0,  /**< P-Lingua's `membrane_division`. */
   PS_MODEL_KIND_TISSUE_DIVISION = 1,   /**< `tissue_psystems`: cells exchange objects, and divide. */
@@ -30,7 +31,11 @@ typedef enum ps_model_kind GPUALGO_ENUM_BASE {
   PS_MODEL_KIND_TRANSITION = 3,        /**< `transition`: cooperative rewriting, with priorities and dissolution. */
   PS_MODEL_KIND_SYMPORT_ANTIPORT = 4,  /**< `symport_antiport`: objects cross membranes unchanged. */
   /** `infEnv_symport_antiport`: symport/antiport with division, in an environment with unlimited objects. */
-  PS_MODEL_KIND_INFINITE_ENVIRONMENT = 5
+  PS_MODEL_KIND_INFINITE_ENVIRONMENT = 5,
+  /** `probabilistic`: rules have probabilities, and the children of membrane 0 are environments. An environment that is
+   * added by a call is named by its label. */
+  PS_MODEL_KIND_PROBABILISTIC = 6,
+  PS_MODEL_KIND_SPIKING = 7 /**< `spiking_psystems`: neurons send spikes along synapses. */
 } ps_model_kind_t;
 
 /** The electrical charge of a membrane. */
@@ -50,7 +55,11 @@ typedef enum ps_rule_kind GPUALGO_ENUM_BASE {
   PS_RULE_EXCHANGE = 5,    /**< `[u]'i <--> [v]'j` swaps objects between two cells of a tissue. Since 1.1. */
   PS_RULE_SEPARATION = 6,  /**< `[a]'h --> [] []` deals a cell's objects to two cells. Since 1.1. */
   PS_RULE_TRANSITION = 7,  /**< Any rule of a transition system, such as `[u []'j --> v [w]'j]'h`. Since 1.1. */
-  PS_RULE_TRANSPORT = 8    /**< `u [v]'h --> v [u]'h` is symport or antiport across a membrane. Since 1.1. */
+  PS_RULE_TRANSPORT = 8,   /**< `u [v]'h --> v [u]'h` is symport or antiport across a membrane. Since 1.1. */
+  PS_RULE_SKELETON = 9,    /**< `u [v]'h --> w [x]'h :: p` rewrites objects in and around a membrane. Since 1.1. */
+  PS_RULE_MOVE = 10,       /**< `[[x]'e --> [y]'f]'h :: p` moves objects between environments. Since 1.1. */
+  PS_RULE_FIRING = 11,     /**< `[a*c --> a*p]'h "E" :: d` sends spikes along a neuron's synapses. Since 1.1. */
+  PS_RULE_FORGETTING = 12  /**< `[a*c --> #]'h "E"` removes spikes from a neuron. Since 1.1. */
 } ps_rule_kind_t;
 
 /** The formats of model files. */
@@ -90,6 +99,10 @@ typedef struct ps_load_options {
   const char* definitions;
   /** For a model parsed from memory: the file name that messages use and that `@include` is relative to. */
   const char* name;
+  /** A file of more such assignments: lines like "n = 6", or a table of names and values. `definitions` override it.
+   * Since 1.1. */
+  const char* parameters_path;
+  int64_t seed; /**< The seed of P-Lingua's `random(n)`, which is drawn while the model is read. Since 1.1. */
 } ps_load_options_t;
 
 /** Reads a model from a file, which may be compressed with gzip. `options` may be NULL.
@@ -130,6 +143,7 @@ GPUALGO_API gpualgo_status_t ps_model_add_objects(ps_model_t* model, int32_t mem
                                                   const int64_t* counts, int64_t size);
 
 /** Adds a multiset in P-Lingua's notation, such as "x{1,2}, fuel*30", to every membrane that has `label`.
+ * In a probabilistic model, the label "2,101" stands for the membrane 2 of the environment 101.
  * Fails with GPUALGO_INVALID_ARGUMENT if none has. */
 GPUALGO_API gpualgo_status_t ps_model_add_input(const gpualgo_context_t* context, ps_model_t* model, const char* label,
                                                 const char* multiset);
@@ -164,6 +178,10 @@ GPUALGO_API gpualgo_status_t ps_model_add_division(ps_model_t* model, const char
 
 /** Replaces the charge rule that the model has from its source. Since 1.1. */
 GPUALGO_API gpualgo_status_t ps_model_set_charge_rule(ps_model_t* model, ps_charge_rule_t rule);
+
+/** Sets the rounds in which DCBA shares objects out among the competing blocks of a probabilistic model, from 0 to
+ * 1000. A new model has 1. Fails with GPUALGO_INVALID_ARGUMENT for a model of another kind. Since 1.1. */
+GPUALGO_API gpualgo_status_t ps_model_set_rounds(ps_model_t* model, int32_t rounds);
 
 /* ---- Reading back ----
  * Functions with a `capacity` fill that many entries at most, and set `out_size` to the number that there are. */
@@ -220,7 +238,7 @@ GPUALGO_API gpualgo_status_t ps_model_get_membrane(const ps_model_t* model, int3
 GPUALGO_API gpualgo_status_t ps_model_get_objects(const ps_model_t* model, int32_t membrane, int32_t* out_objects,
                                                   int64_t* out_counts, int64_t capacity, int64_t* out_size);
 
-/** A rule. For an exchange, a transition and a transport, `trigger` and the products are PS_NONE, and
+/** A rule. Except for separation and the first five kinds, `trigger` and the products are PS_NONE, and
  * ps_model_get_rule_text() gives the whole rule. */
 typedef struct ps_rule {
   int64_t struct_size;    /**< The size of this struct, as GPUALGO_INIT() sets it. */

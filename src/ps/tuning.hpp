@@ -86,6 +86,33 @@ inline constexpr int64_t kCostOfSubtree = 2;
 // A pool is not compacted below this size.
 inline constexpr int64_t kSmallPoolBytes = 1 << 20;
 
+// ---- Probabilistic and spiking systems, and ensembles: bench/ps/studies ----
+
+// Steps are taken in stretches of this many visits to slots, rules and synapses at most. A stretch cannot be cancelled
+// on the CPU, and a simulation converts its configuration after each.
+inline constexpr int64_t kWorkAtOnce = int64_t{1} << 27;
+inline constexpr int64_t kWorkAtOnceOnGpu = int64_t{1} << 36;
+inline constexpr int64_t kFewestStepsAtOnce = 4;
+inline constexpr int64_t kMostStepsAtOnce = 1 << 14;
+// From this many neurons and synapses on, one run of a spiking system is spread over threads, or goes to a GPU.
+inline constexpr int64_t kThreadedNetworkFrom = 1 << 18;
+inline constexpr int64_t kLargeNetworkFrom = 1 << 20;
+inline constexpr int32_t kNeuronsPerTask = 1 << 12;
+// An ensemble merges its totals, and may save them, after each batch of runs. Batches grow until they take this long.
+inline constexpr double kBatchSeconds = 0.25;
+// `auto` moves an ensemble to a GPU if this many runs are left, and the CPU would need this long beyond starting CUDA.
+inline constexpr int64_t kFewestRunsForGpu = 256;
+inline constexpr double kSecondsWorthGpu = 0.1;
+// The runs of a larger system go one after another, since each can use all the threads, devices and ranks.
+inline constexpr int64_t kMostMembranesSideBySide = 1 << 18;
+// A GPU holds at most this many runs at once, and this many bytes of their counts.
+inline constexpr int64_t kMostRunsOnGpu = 1 << 16;
+inline constexpr int64_t kMostCountBytesOnGpu = int64_t{8} << 30;
+// A run of a probabilistic system gets a warp for so many blocks of rules, and shared memory if this much is enough.
+inline constexpr int64_t kBlocksPerWarp = 128;
+inline constexpr unsigned kMostThreadsPerRun = 256;
+inline constexpr int64_t kMostSharedBytesPerRun = 32 << 10;
+
 // ---- Idle objects: deep-narrow, and tests/faults/idle_cost_test.cpp ----
 
 // Setting an object aside and recalling it cost about as much as carrying it through a few dozen steps.

@@ -3,6 +3,7 @@
 #include <gpualgo/knn.h>
 #include <gpualgo/mss.h>
 #include <gpualgo/ps_sat.h>
+#include <gpualgo/ps_study.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -67,6 +68,36 @@ constexpr std::string_view kNested = R"(@model<membrane_division> def main() {
   @mu = [k*3]'1;  @mu(1) += [[d]'3]'2 : 1 <= i <= 32;
   [d]'3 --> [a] [b];  [a]'3 --> c;  k []'2 --> [k];
 })";
+
+constexpr std::string_view kProbabilistic = R"(@model<probabilistic> def main() {
+  @mu = [ [[a*9, f*5]'1]'7,7 []'8,8 ]'0;
+  [a, f]'1 --> b [] :: 0.5;  [a, f --> c]'1 :: 0.5;  [f*2 --> #]'1 :: 1;  [[b]'7 --> [b]'8]'0 :: 1;
+})";
+
+constexpr std::string_view kSpiking = R"(@model<spiking_psystems> def main() {
+  @mu = x, y;  @ms(x) = a*4;  @marcs = (x, y);  @min = y;  @minst = (2, 1);  @mout = y;
+  [a --> a]'x "a+" :: 1;  [a*2 --> a]'x "(aa)+";  [a --> a]'y;
+})";
+
+template <const std::string_view& kText>
+Numbers study(const gpualgo_context_t* context, const TemporaryFolder& folder) {
+  Owned<ps_model_t, ps_model_destroy> model;
+  Owned<ps_totals_t, ps_totals_destroy> totals;
+  const std::string path = folder.path("study");
+  const ps_ensemble_options_t saving{.struct_size = sizeof saving, .checkpoint_path = path.c_str()};
+  const ps_ensemble_options_t resuming{.struct_size = sizeof resuming, .resume_path = path.c_str()};
+  const ps_totals_options_t chosen{.struct_size = sizeof chosen, .every = 2, .sums = "a"};
+  assert_ok(ps_model_parse(context, kText.data(), kText.size(), nullptr, model.out()));
+  // A save waits for the disk, so it is made only once.
+  if (!std::filesystem::exists(path))
+    assert_ok(ps_model_run_ensemble(context, model, 2, 3, &saving, &chosen, totals.out()));
+  ATTEMPT(totals, ps_model_run_ensemble(context, model, 4, 3, &resuming, &chosen, out));
+  std::vector<double> means(10);
+  assert_ok(ps_totals_get_rows(totals, nullptr, nullptr, nullptr, nullptr, means.data(), nullptr, 10));
+  Numbers numbers(means.size());
+  std::ranges::transform(means, numbers.begin(), [](double mean) { return static_cast<int64_t>(4 * mean); });
+  return numbers;
+}
 
 template <const std::string_view& kText, int64_t kSpreadFrom>
 Numbers simulate(const gpualgo_context_t* context, const TemporaryFolder& folder) {
@@ -198,6 +229,12 @@ Numbers sum(const gpualgo_context_t* context, const TemporaryFolder& folder) {
 TEST(p_systems) { sweep(simulate<kProgram, 1>); }
 
 TEST(tissues) { sweep(simulate<kTissue, 1>); }
+
+TEST(probabilistic_and_spiking_systems) {
+  skip_unless(backend() != GPUALGO_BACKEND_SYMBOLIC);
+  for (const auto use : {simulate<kProbabilistic, 0>, simulate<kSpiking, 0>, study<kProbabilistic>, study<kSpiking>})
+    sweep(use);
+}
 
 TEST(shared_subtrees) {
   skip_unless(backend() != GPUALGO_BACKEND_CUDA);  // Subtrees stay on the host, so no device allocation could fail.

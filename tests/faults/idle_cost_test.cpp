@@ -44,7 +44,7 @@ Cost cost_of_run(int64_t n, const std::string& statements) {
 
 int64_t bytes_of_ensemble(const ps_model_t* model, int64_t runs) {
   auto tally = GPUALGO_INIT(ps_tally_t);
-  const Context context = make_context();
+  const Context context = make_context(backend(), 1);
   const int64_t before = faults::bytes_allocated();
   assert_ok(ps_model_tally(context, model, 0, runs, PS_UNTIL_HALTED, &tally));
   assert_true(tally.yes + tally.no == runs && tally.competed == runs);
@@ -68,7 +68,7 @@ TEST(idle_rules_and_objects_cost_an_ensemble_nothing_for_each_run) {
   const auto bytes_for_each_run = [](int64_t n) {
     const Model model = model_with(n, R"(@mu = [a]'1; [a]'1 --> []yes; [a]'1 --> []no;
         [x{i} --> x{i+1}]'1 : 0 <= i < n; @ms(1) += y{i} : 0 <= i < n;)");
-    return (bytes_of_ensemble(model, 101) - bytes_of_ensemble(model, 1)) / 100;
+    return (bytes_of_ensemble(model, 102) - bytes_of_ensemble(model, 2)) / 100;
   };
   assert_in_range(bytes_for_each_run(20'000), 1, bytes_for_each_run(200) + 100);
 }

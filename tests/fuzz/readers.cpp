@@ -3,6 +3,7 @@
 #include <gpualgo/knn.h>
 #include <gpualgo/mss.h>
 #include <gpualgo/ps_sat.h>
+#include <gpualgo/ps_spiking.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -199,6 +200,23 @@ bool read_track(std::string_view bytes) {
               [&](auto out) { return mss_solve_track(context(), path.c_str(), &file, &options, out); }) != nullptr;
 }
 
+bool read_parameters(std::string_view bytes) {
+  constexpr std::string_view kProgram = "@model<probabilistic> rate = 1; k{1,2} = 1; def main() { @mu = []'0; }";
+  const std::string path = as_file(bytes);
+  const ps_load_options_t options{.struct_size = sizeof options, .parameters_path = path.c_str()};
+  return made(ps_model_destroy, [&](ps_model_t** out) {
+           return ps_model_parse(context(), kProgram.data(), kProgram.size(), &options, out);
+         }) != nullptr;
+}
+
+bool read_train(std::string_view bytes) {
+  constexpr std::string_view kProgram = "@model<spiking_psystems> def main() { @mu = x; @min = x; }";
+  const auto model = made(ps_model_destroy, [&](ps_model_t** out) {
+    return ps_model_parse(context(), kProgram.data(), kProgram.size(), nullptr, out);
+  });
+  return accepted(ps_model_load_input_train(context(), model.get(), as_file(bytes).c_str()));
+}
+
 bool read_scores(std::string_view bytes) {
   std::array<int32_t, MSS_SCORE_COUNT> scores{};
   double scale = 0;
@@ -214,6 +232,8 @@ const std::map<std::string, Reader>& readers() {
       {"bin", [](Bytes bytes) { return read_model(bytes, PS_FORMAT_BINARY); }},
       {"xml", [](Bytes bytes) { return read_model(bytes, PS_FORMAT_XML); }},
       {"dimacs", read_formula},
+      {"parameters", read_parameters},
+      {"train", read_train},
       {"checkpoint", [](Bytes bytes) { return read_checkpoint(bytes, 1); }},
       {"checkpoint-2", [](Bytes bytes) { return read_checkpoint(bytes, 2); }},
       {"arff", [](Bytes bytes) { return read_table(bytes, KNN_FORMAT_ARFF); }},

@@ -1,4 +1,5 @@
-add_library(ps_test_support STATIC support/cooperative_spec.cpp support/system_spec.cpp support/systems.cpp)
+add_library(ps_test_support STATIC support/cooperative_spec.cpp support/studies.cpp support/system_spec.cpp
+  support/systems.cpp)
 target_compile_options(ps_test_support PRIVATE -O1)
 target_link_libraries(ps_test_support PUBLIC test_support)
 
@@ -37,6 +38,13 @@ gpualgo_test(ps_checkpoint SOURCES run/checkpoint_test.cpp LIBRARIES ps_test_sup
 gpualgo_test(ps_auto SOURCES run/auto_policy_test.cpp run/auto_test.cpp INTERNAL LIBRARIES ps_fake_gpu)
 # These cases bring their own GPU, or expect none.
 set_property(TEST ps_auto APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
+
+gpualgo_test(ps_stochastic_formats SOURCES formats/stochastic_test.cpp LIBRARIES ps_test_support test_models)
+gpualgo_test(ps_binomial SOURCES semantics/binomial_test.cpp INTERNAL LIBRARIES ps_test_support)
+gpualgo_test(ps_probabilistic SOURCES semantics/probabilistic_test.cpp LIBRARIES ps_test_support
+  BACKENDS reference cpu cuda)
+gpualgo_test(ps_spiking SOURCES semantics/spiking_test.cpp LIBRARIES ps_test_support BACKENDS reference cpu cuda)
+gpualgo_test(ps_study SOURCES study/study_test.cpp LIBRARIES ps_test_support BACKENDS cpu auto cuda)
 
 gpualgo_test(ps_formula SOURCES problems/formula_test.cpp LIBRARIES test_models)
 gpualgo_test(ps_sat SOURCES problems/sat_test.cpp LIBRARIES test_models BACKENDS reference cpu symbolic cuda)

@@ -1,6 +1,8 @@
-// What the P system handles hold, for the C functions that take more than one kind.
+// What the P system handles hold, and the checks and conversions that several files of C functions share.
 #pragma once
 
+#include <algorithm>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -30,6 +32,28 @@ inline ps::Simulation& simulation_on(const Job& job, const ps_system_t* system) 
          simulation.ranks());
   }
   return simulation;
+}
+
+// What a run of the system calls between its steps. It is empty unless the system saves itself.
+inline std::function<void()> autosaving(const Job& job, ps_system& system) {
+  if (!system.autosave) return {};
+  return [&] {
+    if (system.autosave) system.autosave->save_if_due(job, *system.simulation);
+  };
+}
+
+inline int64_t step_limit(int64_t max_steps) {
+  require_between(max_steps, PS_UNTIL_HALTED, kInt64Max, "max_steps");
+  return max_steps;
+}
+
+inline const char* name_in(const ps::Names& names, int32_t id) {
+  return id >= 0 && id < names.size() ? names[id].c_str() : nullptr;
+}
+
+template <class Out, class Items, class Field>
+void copy_out(Out* out, const Items& items, const Field& field) {
+  if (out != nullptr) std::ranges::transform(items, out, field);
 }
 
 }  // namespace gpualgo::capi

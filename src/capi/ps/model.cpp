@@ -44,7 +44,11 @@ ps::ActiveRule rule_of(const ps_model_t* model, int64_t rule) {
           .source = general.source};
 }
 
-ps_rule_kind_t kind_of(ps::SystemKind system, ps::RuleKind kind) {
+ps_rule_kind_t kind_of(ps::SystemKind system, const ps::GeneralRule& rule, ps::RuleKind kind) {
+  if (system == ps::SystemKind::probabilistic) return rule.children.empty() ? PS_RULE_SKELETON : PS_RULE_MOVE;
+  if (system == ps::SystemKind::spiking) {
+    return rule.right && !rule.right->objects.empty() ? PS_RULE_FIRING : PS_RULE_FORGETTING;
+  }
   if (system == ps::SystemKind::active_membranes) return static_cast<ps_rule_kind_t>(kind);
   if (kind == ps::RuleKind::division) {
     return system == ps::SystemKind::tissue_separation ? PS_RULE_SEPARATION : PS_RULE_DIVISION;
@@ -56,10 +60,6 @@ ps_rule_kind_t kind_of(ps::SystemKind system, ps::RuleKind kind) {
 const ps::InitialMembrane& membrane_of(const ps_model_t* model, int32_t membrane) {
   require_number(membrane, std::ssize(required(model, "model").model.membranes), "membrane");
   return model->model.membranes[static_cast<size_t>(membrane)];
-}
-
-const char* name_in(const ps::Names& names, int32_t id) {
-  return id >= 0 && id < names.size() ? names[id].c_str() : nullptr;
 }
 
 void copy_terms(ps::TermSpan terms, int32_t* out_objects, int64_t* out_counts, int64_t capacity, int64_t* out_size) {
@@ -164,7 +164,7 @@ gpualgo_status_t ps_model_get_rule(const ps_model_t* model, int64_t rule, ps_rul
   return guarded([&] {
     const ps::ActiveRule found = rule_of(model, rule);
     write_struct(info,
-                 {.kind = kind_of(model->model.kind, found.kind),
+                 {.kind = kind_of(model->model.kind, model->model.rules[rule_number(model, rule)], found.kind),
                   .label = found.label,
                   .charge = static_cast<ps_charge_t>(found.charge),
                   .trigger = found.trigger,

@@ -2,6 +2,7 @@
 #include "capi/ps/handles.hpp"
 #include "capi/ps/names.hpp"
 #include "ps/formats/formats.hpp"
+#include "ps/model/spiking_rule.hpp"
 
 using namespace gpualgo;
 using namespace gpualgo::capi;
@@ -65,15 +66,19 @@ gpualgo_status_t ps_model_copy(const ps_model_t* model, ps_model_t** out_model) 
 gpualgo_status_t ps_model_set_kind(ps_model_t* model, ps_model_kind_t kind) {
   return guarded([&] {
     ps::Model& plain = required(model, "model").model;
-    require_between(kind, PS_MODEL_KIND_ACTIVE_MEMBRANES, PS_MODEL_KIND_INFINITE_ENVIRONMENT, "kind");
+    require_between(kind, PS_MODEL_KIND_ACTIVE_MEMBRANES, PS_MODEL_KIND_SPIKING, "kind");
     if (plain.kind == static_cast<ps::SystemKind>(kind)) return;
     if (plain.rules.size() > 0)
       fail(GPUALGO_INVALID_ARGUMENT, "the model has rules already, so its kind cannot change");
+    if (kind == PS_MODEL_KIND_SPIKING) plain.objects.intern(ps::kSpike);
     plain.kind = static_cast<ps::SystemKind>(kind);
     plain.charge_rule =
         kind == PS_MODEL_KIND_ACTIVE_MEMBRANES ? ps::ChargeRule::latest_change : ps::ChargeRule::latest_rule;
     plain.alphabets = {};
     plain.dissolves_once = true;
+    plain.rounds = 1;
+    plain.network = {};
+    for (ps::InitialMembrane& membrane : plain.membranes) membrane.environment = ps::kNoLabel;
   });
 }
 
@@ -164,5 +169,17 @@ gpualgo_status_t ps_model_set_charge_rule(ps_model_t* model, ps_charge_rule_t ru
   return guarded([&] {
     require_between(rule, PS_CHARGE_RULE_LATEST_CHANGE, PS_CHARGE_RULE_LATEST_RULE, "rule");
     required(model, "model").model.charge_rule = static_cast<ps::ChargeRule>(rule);
+  });
+}
+
+gpualgo_status_t ps_model_set_rounds(ps_model_t* model, int32_t rounds) {
+  return guarded([&] {
+    ps::Model& plain = required(model, "model").model;
+    if (plain.kind != ps::SystemKind::probabilistic) {
+      fail(GPUALGO_INVALID_ARGUMENT, "only a probabilistic system has rounds, and this model is {}",
+           traits_of(plain.kind).model_name);
+    }
+    require_between(rounds, 0, ps::kMostRounds, "rounds");
+    plain.rounds = rounds;
   });
 }

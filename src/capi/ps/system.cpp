@@ -10,7 +10,6 @@
 #include "ps/formats/formats.hpp"
 #include "ps/formats/reader_support.hpp"
 #include "ps/run/checkpoint.hpp"
-#include "ps/run/ensemble.hpp"
 
 struct ps_page {
   gpualgo::ps::Page page;
@@ -22,11 +21,6 @@ using namespace gpualgo::ps;
 
 namespace {
 
-int64_t step_limit(int64_t max_steps) {
-  require_between(max_steps, PS_UNTIL_HALTED, kInt64Max, "max_steps");
-  return max_steps;
-}
-
 // Unlike run_job() this leaves the first poll to the simulation, which records why it stopped.
 gpualgo_status_t run_steps(const gpualgo_context_t* context, ps_system_t* system, int64_t max_steps,
                            const auto& make_observers) noexcept {
@@ -35,16 +29,11 @@ gpualgo_status_t run_steps(const gpualgo_context_t* context, ps_system_t* system
     collectively(job, [&] {
       Observers observers = make_observers();
       Simulation& simulation = simulation_on(job, system);
-      if (system->autosave) observers.between_steps = [&] { system->autosave->save_if_due(job, simulation); };
+      observers.between_steps = autosaving(job, *system);
       simulation.run(job, step_limit(max_steps), observers);
       job.deliver_warnings();
     });
   });
-}
-
-template <class Out, class Items, class Field>
-void copy_out(Out* out, const Items& items, const Field& field) {
-  if (out != nullptr) std::ranges::transform(items, out, field);
 }
 
 void copy_terms(std::span<const Term> terms, int32_t* out_objects, int64_t* out_counts, int64_t capacity,
@@ -228,15 +217,5 @@ gpualgo_status_t ps_system_set_autosave(const gpualgo_context_t* context, ps_sys
 gpualgo_status_t ps_system_load(const gpualgo_context_t* context, const char* path, ps_system_t** out_system) {
   return make_handle<Scope::collective>(context, out_system, "out_system", [&](const Job& job) {
     return ps_system{load_checkpoint(job, required_text(path, "path"))};
-  });
-}
-
-gpualgo_status_t ps_model_tally(const gpualgo_context_t* context, const ps_model_t* model, int64_t first_seed,
-                                int64_t runs, int64_t max_steps, ps_tally_t* tally) {
-  return run_job<Scope::collective>(context, [&](const Job& job) {
-    known_bytes(required(tally, "tally"), "tally");
-    require_between(runs, 1, first_seed > 0 ? kInt64Max - first_seed + 1 : kInt64Max, "runs");
-    warn_of_idle_rules(job, required(model, "model").model, /*from_file=*/false);
-    write_struct(tally, run_ensemble(job, model->model, first_seed, runs, step_limit(max_steps)), "tally");
   });
 }

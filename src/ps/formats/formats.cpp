@@ -7,7 +7,7 @@
 #include "core/arithmetic.hpp"
 #include "core/io/text.hpp"
 #include "ps/formats/reader_support.hpp"
-#include "ps/model/cooperative_rule.hpp"
+#include "ps/model/probabilistic_rule.hpp"
 
 namespace gpualgo::ps {
 namespace {
@@ -27,7 +27,7 @@ ps_format_t format_of_contents(Input& input) {
 
 Model read_as(ps_format_t format, Input& input, const ps_load_options_t& options) {
   if (format == PS_FORMAT_PLINGUA) return read_plingua(input, options);
-  if (options.definitions != nullptr && *options.definitions != '\0') {
+  if (is_given(options.definitions) || is_given(options.parameters_path)) {
     fail(GPUALGO_INVALID_ARGUMENT, "{}: definitions need P-Lingua source; a compiled model has no variables",
          input.name());
   }
@@ -61,6 +61,9 @@ std::string write_model(const Job& job, const Model& model, ps_format_t format) 
   if (format == PS_FORMAT_BINARY && model.kind != SystemKind::active_membranes) {
     refuse_to_write(".bin", formatted("the model {}", traits_of(model.kind).model_name));
   }
+  if (format == PS_FORMAT_XML && has_fixed_structure(model.kind)) {
+    refuse_to_write(".xml", formatted("the model {}", traits_of(model.kind).model_name));
+  }
   if (format == PS_FORMAT_BINARY) return write_binary(job, model);
   for (RuleId id = 0; id < model.rules.size(); ++id) {
     // Both text formats tell a rule's kind from its shape, and this shape is evolution's.
@@ -74,8 +77,13 @@ std::string write_model(const Job& job, const Model& model, ps_format_t format) 
 void add_input(const Job& job, Model& model, std::string_view label, std::string_view multiset) {
   const std::optional<LabelId> wanted = model.labels.find(label);
   std::vector<std::pair<InitialMembrane*, Multiset>> sums;
-  for (InitialMembrane& membrane : model.membranes) {
-    if (membrane.label == wanted) sums.emplace_back(&membrane, membrane.objects);
+  const std::vector<LabelId> environments = environments_of(model);
+  for (size_t i = 0; i < environments.size(); ++i) {
+    InitialMembrane& membrane = model.membranes[i];
+    if (membrane.label == wanted ||
+        (environments[i] != kNoLabel && label == model.labels[membrane.label] + "," + model.labels[environments[i]])) {
+      sums.emplace_back(&membrane, membrane.objects);
+    }
   }
   if (sums.empty()) fail(GPUALGO_INVALID_ARGUMENT, "no membrane has the label {}", excerpt(label));
   const Multiset input = read_plingua_multiset(job, multiset, model.objects);
@@ -100,10 +108,6 @@ SystemKind kind_named(const Place& place, std::string_view name) {
     if (traits.model_name == name || (!name.empty() && traits.version5_name == name)) return traits.kind;
   }
   fail_at(place, GPUALGO_UNSUPPORTED, "the model {} is not supported; {}", excerpt(name), supported_models());
-}
-
-std::string place_prefix(const Model& model, SourceLine source) {
-  return source.file >= 0 ? describe(Place{model.files[source.file], source.line}) + ": " : "";
 }
 
 void refuse_to_write(std::string_view format, std::string_view what) {

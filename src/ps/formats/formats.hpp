@@ -28,8 +28,6 @@ void add_rules(const Job& job, Model& model, std::string_view statements);
 // ---- What each format provides to the functions above ----
 
 inline constexpr std::string_view kBinaryHeader = "\xAF\x12\xFA\x11";
-// P-Lingua 5 defines a kind in the file that has the kind's name and this ending.
-inline constexpr std::string_view kModelFileEnding = "_model.pli";
 // The root of an XML file has this attribute, with this value, if ChargeRule::latest_rule would change its meaning.
 inline constexpr const char* kChargeRuleAttribute = "charge_rule";
 inline constexpr std::string_view kLatestChange = "latest_change";
@@ -49,14 +47,14 @@ std::string write_plingua(const Job& job, const Model& model);
 
 // ---- What the formats share ----
 
+// Whether an option that is text is set.
+inline bool is_given(const char* text) { return text != nullptr && *text != '\0'; }
+
 // Names the models that are supported, as the end of a message that refuses another.
 std::string supported_models();
 
 // The kind of P system that `@model<name>` stands for. Refuses any other name, and lists those that are supported.
 SystemKind kind_named(const Place& place, std::string_view name);
-
-// "file:line: ", or nothing for a rule added by a call.
-std::string place_prefix(const Model& model, SourceLine source);
 
 // `what` completes "the format cannot hold ...".
 [[noreturn]] void refuse_to_write(std::string_view format, std::string_view what);

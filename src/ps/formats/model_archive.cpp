@@ -2,11 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 #include <initializer_list>
 
 #include "core/arithmetic.hpp"
+#include "ps/formats/network_archive.hpp"
 #include "ps/model/active_rule.hpp"
-#include "ps/model/cooperative_rule.hpp"
+#include "ps/model/model_flaw.hpp"
+#include "ps/planes/random.hpp"
 
 namespace gpualgo::ps {
 namespace {
@@ -78,6 +81,17 @@ void write_cooperative_rule(ArchiveWriter& archive, const GeneralRule& rule) {
   }
 }
 
+void write_annotation(ArchiveWriter& archive, const RuleAnnotation& annotation) {
+  archive.write(annotation.probability);
+  write_numbers(archive, {annotation.environment, annotation.expression, annotation.delay});
+}
+
+RuleAnnotation read_annotation(ArchiveReader& archive, const Model& model) {
+  return {archive.read<double>(), read_id(archive, kNoLabel, model.labels.size(), "a rule's environment"),
+          read_id(archive, kNoExpression, model.network.expressions.size(), "a rule's expression"),
+          static_cast<int32_t>(archive.read_between(0, INT32_MAX, "a rule's delay"))};
+}
+
 void read_cooperative_rule(ArchiveReader& archive, Model& model) {
   const auto multiset = [&] { return read_terms(archive, model.objects.size()); };
   const auto label = [&] { return read_id(archive, 0, model.labels.size(), "a rule's label"); };
@@ -98,9 +112,41 @@ void read_cooperative_rule(ArchiveReader& archive, Model& model) {
     children.push_back({label(), read_charge(archive), read_charge(archive), multiset(), multiset()});
   }
   rule.children = children;
+  if (has_fixed_structure(model.kind)) rule.annotation = read_annotation(archive, model);
   const KindTraits& kind = traits_of(model.kind);
   if (const char* flaw = kind.find_flaw(rule)) archive.fail_damaged(flaw);
   model.rules.push_back(kind.normal_form(rule));
+}
+
+void write_whole(ArchiveWriter& archive, const Model& model, bool with_sources) {
+  write_names(archive, model.objects);
+  write_names(archive, model.labels);
+  if (with_sources) write_names(archive, model.files);
+  archive.write<int64_t>(std::ssize(model.membranes));
+  for (const InitialMembrane& membrane : model.membranes) {
+    write_numbers(archive, {membrane.parent, membrane.label, static_cast<int>(membrane.charge)});
+    write_terms(archive, membrane.objects);
+  }
+  if (model.kind == SystemKind::probabilistic) {
+    for (const InitialMembrane& membrane : model.membranes) archive.write<int64_t>(membrane.environment);
+    archive.write<int64_t>(model.rounds);
+  }
+  if (model.kind == SystemKind::spiking) write_network(archive, model.network);
+  archive.write<int64_t>(model.rules.size());
+  for (RuleId id = 0; id < model.rules.size(); ++id) {
+    GeneralRule rule = model.rules[id];
+    if (!with_sources) rule.source = {};
+    if (model.kind == SystemKind::active_membranes) {
+      write_active_rule(archive, compile_active_rule(rule));
+    } else {
+      write_cooperative_rule(archive, rule);
+    }
+    if (has_fixed_structure(model.kind)) write_annotation(archive, rule.annotation);
+  }
+  archive.write<int64_t>(static_cast<int>(model.charge_rule));
+  if (model.kind == SystemKind::active_membranes) return;
+  archive.write<int64_t>(model.dissolves_once ? 1 : 0);
+  for (const Multiset& alphabet : model.alphabets) write_terms(archive, alphabet);
 }
 
 }  // namespace
@@ -140,25 +186,22 @@ Charge read_charge(ArchiveReader& archive) {
   return static_cast<Charge>(archive.read_between(0, kCharges - 1, "a charge"));
 }
 
-void write_model(ArchiveWriter& archive, const Model& model) {
-  for (const Names* names : {&model.objects, &model.labels, &model.files}) write_names(archive, *names);
-  archive.write<int64_t>(std::ssize(model.membranes));
-  for (const InitialMembrane& membrane : model.membranes) {
-    write_numbers(archive, {membrane.parent, membrane.label, static_cast<int>(membrane.charge)});
-    write_terms(archive, membrane.objects);
-  }
-  archive.write<int64_t>(model.rules.size());
-  for (RuleId id = 0; id < model.rules.size(); ++id) {
-    if (model.kind == SystemKind::active_membranes) {
-      write_active_rule(archive, compile_active_rule(model.rules[id]));
-    } else {
-      write_cooperative_rule(archive, model.rules[id]);
+void write_model(ArchiveWriter& archive, const Model& model) { write_whole(archive, model, /*with_sources=*/true); }
+
+uint64_t fingerprint_of(const Job& job, const Model& model, std::string_view more) {
+  uint64_t hash = 0;
+  const auto absorb = [&hash](std::string_view bytes) {
+    for (; !bytes.empty(); bytes.remove_prefix(std::min(bytes.size(), sizeof hash))) {
+      uint64_t word = 0;
+      std::memcpy(&word, bytes.data(), std::min(bytes.size(), sizeof word));
+      hash = random_word(hash ^ word, 0);
     }
-  }
-  archive.write<int64_t>(static_cast<int>(model.charge_rule));
-  if (model.kind == SystemKind::active_membranes) return;
-  archive.write<int64_t>(model.dissolves_once ? 1 : 0);
-  for (const Multiset& alphabet : model.alphabets) write_terms(archive, alphabet);
+  };
+  ArchiveWriter archive(job, absorb, {"GPUALGOF", "fingerprint", static_cast<uint32_t>(model.kind)});
+  write_whole(archive, model, /*with_sources=*/false);
+  archive.write_string(more);
+  archive.commit();
+  return hash;
 }
 
 Model read_model(ArchiveReader& archive, SystemKind kind) {
@@ -169,6 +212,13 @@ Model read_model(ArchiveReader& archive, SystemKind kind) {
                                read_id(archive, 0, model.labels.size(), "a membrane's label"), read_charge(archive),
                                read_terms(archive, model.objects.size())});
   }
+  if (kind == SystemKind::probabilistic) {
+    for (InitialMembrane& membrane : model.membranes) {
+      membrane.environment = read_id(archive, kNoLabel, model.labels.size(), "a membrane's environment");
+    }
+    model.rounds = static_cast<int32_t>(archive.read_between(0, kMostRounds, "the number of rounds"));
+  }
+  if (kind == SystemKind::spiking) model.network = read_network(archive, membranes);
   for (int64_t left = archive.read_between(0, INT32_MAX - 1, "the number of rules"); left > 0; --left) {
     (kind == SystemKind::active_membranes ? read_active_rule : read_cooperative_rule)(archive, model);
   }

@@ -12,6 +12,9 @@ namespace gpualgo::ps {
 void write_model(ArchiveWriter& archive, const Model& model);
 Model read_model(ArchiveReader& archive, SystemKind kind);
 
+// A hash of the model and of `more`. The files and lines that the rules came from make no difference.
+uint64_t fingerprint_of(const Job& job, const Model& model, std::string_view more);
+
 // The 64-bit words of a stored count, of which the lowest comes first. A model's counts have one.
 enum class CountWords : int64_t { one = 1, two = 2 };
 

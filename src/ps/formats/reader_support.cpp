@@ -1,6 +1,7 @@
 #include "ps/formats/reader_support.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "ps/formats/formats.hpp"
 
@@ -27,6 +28,10 @@ uint32_t hash_of(const GeneralRule& rule) {
   }
   if (rule.exchanges && rule.right) mix(rule.right->label);
   if (rule.priority != kNoPriority) mix(rule.priority);
+  if (const RuleAnnotation& annotation = rule.annotation; annotation != RuleAnnotation()) {
+    mix(std::bit_cast<uint64_t>(annotation.probability), annotation.environment, annotation.expression,
+        annotation.delay);
+  }
   for (const RuleChild& child : rule.children) {
     mix(child.label, child.taken.size());
     for (const Multiset* terms : {&child.taken, &child.given}) {
@@ -37,7 +42,7 @@ uint32_t hash_of(const GeneralRule& rule) {
 }
 
 bool repeats(const GeneralRule& one, const GeneralRule& other) {
-  return have_same_shape(one, other) && one.left.label == other.left.label &&
+  return have_same_shape(one, other) && one.left.label == other.left.label && one.annotation == other.annotation &&
          (!one.right || one.right->label == other.right->label) &&
          (!one.second || one.second->label == other.second->label) &&
          std::ranges::equal(one.multisets(), other.multisets(), std::ranges::equal) &&
@@ -60,6 +65,29 @@ std::vector<RuleChild> children_of(const WrittenRule& rule, const Sources& sourc
     if (after == on_the_right.end()) reject();
     child.new_charge = after->second->charge;
     child.given = after->second->objects;
+  }
+  return children;
+}
+
+// A move may name an environment on one side only, or twice.
+std::vector<RuleChild> children_of_move(const WrittenRule& rule, const Names& objects, const Sources& sources,
+                                        Offset at) {
+  std::map<LabelId, RuleChild> by_label;
+  const auto add_side = [&](const std::vector<WrittenMembrane>& side, Multiset RuleChild::* of_child) {
+    for (const WrittenMembrane& written : side) {
+      RuleChild& child = by_label.try_emplace(written.label, RuleChild{written.label}).first->second;
+      if (written.charge != Charge::neutral) child.charge = written.charge;
+      Multiset& terms = child.*of_child;
+      terms.insert(terms.end(), written.objects.begin(), written.objects.end());
+    }
+  };
+  add_side(rule.left_children, &RuleChild::taken);
+  add_side(rule.right_children, &RuleChild::given);
+  std::vector<RuleChild> children;
+  for (auto& [label, child] : by_label) {
+    normalize_at(child.taken, objects, sources, at);
+    normalize_at(child.given, objects, sources, at);
+    children.push_back(std::move(child));
   }
   return children;
 }
@@ -118,6 +146,9 @@ void warn_of_idle_rules(const Job& job, const Model& model, bool from_file) {
   warn_of_empty_environment(job, model, from_file);
   std::vector<bool> is_seen(static_cast<size_t>(model.labels.size()));
   for (const InitialMembrane& membrane : model.membranes) is_seen[static_cast<size_t>(membrane.label)] = true;
+  for (const InitialMembrane& membrane : model.membranes) {
+    if (membrane.environment != kNoLabel) is_seen[static_cast<size_t>(membrane.environment)] = true;
+  }
   int64_t unknown = 0;
   for (RuleId id = 0; id < model.rules.size(); ++id) {
     const GeneralRule rule = model.rules[id];
@@ -131,6 +162,7 @@ void warn_of_idle_rules(const Job& job, const Model& model, bool from_file) {
     };
     check(rule.left.label);
     if (rule.right) check(rule.right->label);
+    if (rule.annotation.environment != kNoLabel) check(rule.annotation.environment);
     for (const RuleChild& child : rule.children) check(child.label);
   }
   warn_of_more_labels(job, "rules", unknown);
@@ -141,7 +173,10 @@ int64_t bytes_of_structure(const Model& model) {
 }
 
 void RuleCollector::add(const WrittenRule& written, const Sources& sources, Offset at) {
-  const std::vector<RuleChild> children = children_of(written, sources, at);
+  if (written.annotation.probability == 0) return;
+  const std::vector<RuleChild> children = model_.kind == SystemKind::probabilistic
+                                              ? children_of_move(written, model_.objects, sources, at)
+                                              : children_of(written, sources, at);
   GeneralRule rule{.left_outside = written.left_outside,
                    .left = view_of(written.left),
                    .right_outside = written.right_outside,
@@ -149,7 +184,8 @@ void RuleCollector::add(const WrittenRule& written, const Sources& sources, Offs
                    .source = written.source,
                    .exchanges = written.exchanges,
                    .priority = written.priority,
-                   .children = children};
+                   .children = children,
+                   .annotation = written.annotation};
   if (written.right) rule.right = view_of(*written.right);
   if (written.second) rule.second = view_of(*written.second);
   const KindTraits& kind = traits_of(model_.kind);

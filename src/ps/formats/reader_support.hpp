@@ -56,9 +56,10 @@ struct WrittenRule {
   int32_t priority = kNoPriority;
   std::vector<WrittenMembrane> left_children;
   std::vector<WrittenMembrane> right_children;
+  RuleAnnotation annotation;
 };
 
-// Appends rules to a model, leaving out exact repeats.
+// Appends rules to a model, leaving out exact repeats and rules with the probability 0.
 class RuleCollector {
  public:
   explicit RuleCollector(Model& model) : model_(model) {}

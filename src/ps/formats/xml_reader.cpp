@@ -44,6 +44,10 @@ class XmlReader {
       const char* const unnamed = is_known ? kActiveModelName.data() : root.name();
       model_.kind = kind_named(sources_.place(at(root)), root.attribute("model").as_string(unnamed));
     }
+    if (has_fixed_structure(model_.kind)) {
+      fail_at(sources_.place(at(root)), GPUALGO_UNSUPPORTED, "the model {} is read only from P-Lingua source, not XML",
+              traits_of(model_.kind).model_name);
+    }
     if (!is_known) {
       sources_.reject(at(root), "expected <cell_like_psystem> or <active_membrane_psystem>, found {}",
                       excerpt(root.name()));

@@ -22,6 +22,22 @@ std::vector<std::vector<int32_t>> group(std::span<const InitialMembrane> membran
   return cohorts;
 }
 
+// Lists the membranes breadth first, and calls `on_cohort` with each cohort but the skin's.
+template <class OnCohort>
+std::vector<int32_t> walk_cohorts(std::span<const InitialMembrane> membranes, const OnCohort& on_cohort) {
+  std::vector<std::vector<int32_t>> children(membranes.size());
+  for (int32_t i = 1; i < std::ssize(membranes); ++i) children[membranes[i].parent].push_back(i);
+  std::vector<int32_t> order{0};
+  for (int64_t membrane = 0; membrane < std::ssize(order); ++membrane) {
+    for (const std::vector<int32_t>& members : group(membranes, children, order[membrane])) {
+      const Range range{std::ssize(order), std::ssize(order) + std::ssize(members)};
+      on_cohort(Cohort{membranes[members[0]].label, membrane, range});
+      order.insert(order.end(), members.begin(), members.end());
+    }
+  }
+  return order;
+}
+
 }  // namespace
 
 void Configuration::link() {
@@ -48,24 +64,20 @@ void Configuration::copy_whole(Range members, Membranes& into) const {
 }
 
 Configuration make_configuration(const Model& model, std::span<const InitialMembrane> membranes, TermSpan counted) {
-  std::vector<std::vector<int32_t>> children(membranes.size());
-  for (int32_t i = 1; i < std::ssize(membranes); ++i) children[membranes[i].parent].push_back(i);
-
   Configuration configuration;
-  std::vector<int32_t> order{0};
   configuration.cohorts.push_back({skin_label(model), kNoParent, {0, 1}});
-  for (int64_t membrane = 0; membrane < std::ssize(order); ++membrane) {
-    const InitialMembrane& initial = membranes[order[membrane]];
-    const bool is_environment = membrane == 0 && root_is_environment(model.kind);
+  for (const int32_t position :
+       walk_cohorts(membranes, [&](Cohort cohort) { configuration.cohorts.push_back(std::move(cohort)); })) {
+    const InitialMembrane& initial = membranes[position];
+    const bool is_environment = position == 0 && root_is_environment(model.kind);
     configuration.membranes.append(initial.charge, is_environment ? counted : TermSpan(initial.objects));
-    for (const std::vector<int32_t>& members : group(membranes, children, order[membrane])) {
-      const Range range{std::ssize(order), std::ssize(order) + std::ssize(members)};
-      configuration.cohorts.push_back({membranes[members[0]].label, membrane, range});
-      order.insert(order.end(), members.begin(), members.end());
-    }
   }
   configuration.link();
   return configuration;
+}
+
+std::vector<int32_t> configuration_order(std::span<const InitialMembrane> membranes) {
+  return walk_cohorts(membranes, [](const Cohort&) {});
 }
 
 PopulationPtr as_population(const Job& job, Store& store, const Configuration& configuration, Range members) {

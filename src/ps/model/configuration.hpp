@@ -33,6 +33,13 @@ struct Cohort {
   Count size() const { return population ? population->size() : members.size(); }
 };
 
+// A closed neuron, which will send `spikes` and open in step `step`.
+struct DelayedFiring {
+  int32_t neuron;
+  int32_t spikes;
+  int64_t step;
+};
+
 struct Configuration {
   std::vector<Cohort> cohorts;      // The skin's cohort is first. Their order is that of members and of parents.
   Membranes membranes;              // Those held one by one.
@@ -43,6 +50,7 @@ struct Configuration {
   // If set, the whole tree is `root` in this pool, and `cohorts` and `membranes` are empty.
   std::shared_ptr<SubtreePool> subtrees;
   int32_t root = 0;
+  std::vector<DelayedFiring> delayed;  // In a spiking system, in rising order of neuron.
 
   const IdleObjects* idle_of(int64_t membrane) const {
     const auto found = idle.find(membrane);
@@ -72,6 +80,9 @@ inline LabelId skin_label(const Model& model) { return model.labels.size(); }
 // holds `counted` in place of its own objects.
 Configuration make_configuration(const Model& model, std::span<const InitialMembrane> membranes, TermSpan counted = {});
 inline Configuration initial_configuration(const Model& model) { return make_configuration(model, model.membranes); }
+
+// For each membrane of such a configuration, its position in `membranes`.
+std::vector<int32_t> configuration_order(std::span<const InitialMembrane> membranes);
 
 PopulationPtr as_population(const Job& job, Store& store, const Configuration& configuration, Range members);
 

@@ -16,17 +16,6 @@ bool has_charges(const GeneralRule& rule) {
          (rule.second && rule.second->charge != Charge::neutral);
 }
 
-const char* find_label_flaw(const GeneralRule& rule) {
-  if (rule.left.label == kNoLabel) return "the membrane on the left side needs a label";
-  if (rule.exchanges) return "only the cells of a tissue exchange objects with <-->";
-  for (const auto* membrane : {&rule.right, &rule.second}) {
-    if (*membrane && (*membrane)->label != kNoLabel && (*membrane)->label != rule.left.label) {
-      return "a rule cannot change a membrane's label";
-    }
-  }
-  return nullptr;
-}
-
 const char* find_part_of_transition(const GeneralRule& rule) {
   if (rule.priority != kNoPriority) return "only a transition system has priorities";
   if (!rule.children.empty()) return "only the rules of a transition system name children";
@@ -67,6 +56,17 @@ bool gives_for_nothing(const Model& model, const GeneralRule& rule) {
 }
 
 }  // namespace
+
+const char* find_label_flaw(const GeneralRule& rule) {
+  if (rule.left.label == kNoLabel) return "the membrane on the left side needs a label";
+  if (rule.exchanges) return "only the cells of a tissue exchange objects with <-->";
+  for (const auto* membrane : {&rule.right, &rule.second}) {
+    if (*membrane && (*membrane)->label != kNoLabel && (*membrane)->label != rule.left.label) {
+      return "a rule cannot change a membrane's label";
+    }
+  }
+  return nullptr;
+}
 
 const char* find_tissue_flaw(const GeneralRule& rule) {
   if (const char* flaw = find_part_of_transition(rule)) return flaw;
@@ -158,8 +158,7 @@ RuleId separation_without_alphabets(const Model& model) {
   return kNoRule;
 }
 
-const char* find_structure_flaw(const Model& model, std::span<const InitialMembrane> membranes) {
-  if (!root_is_environment(model.kind)) return nullptr;
+const char* find_flaw_in_environment(const Model& model, std::span<const InitialMembrane> membranes) {
   for (const InitialMembrane& membrane : membranes) {
     if (membrane.charge != Charge::neutral) return "this kind of P system has no charges";
     if (membrane.parent >= 0 && membrane.label == membranes[0].label) {
@@ -173,14 +172,13 @@ const char* find_structure_flaw(const Model& model, std::span<const InitialMembr
   return nullptr;
 }
 
-std::optional<ModelFlaw> find_model_flaw(const Model& model) {
-  if (!root_is_environment(model.kind)) return std::nullopt;
+std::optional<ModelFlaw> find_cooperative_model_flaw(const Model& model) {
   const LabelId root = model.membranes[0].label;
   if (model.kind == SystemKind::infinite_environment &&
       (model.labels[root] != "environment" || std::ranges::count(model.membranes, 0, &InitialMembrane::parent) != 1)) {
     return ModelFlaw{"the root must have the label environment and one child, the skin"};
   }
-  if (const char* flaw = find_structure_flaw(model, model.membranes)) return ModelFlaw{flaw};
+  if (const char* flaw = find_flaw_in_environment(model, model.membranes)) return ModelFlaw{flaw};
   if (const RuleId rule = separation_without_alphabets(model); rule != kNoRule) {
     return ModelFlaw{"separation needs the alphabets @ms1 and @ms2", rule};
   }
@@ -192,16 +190,6 @@ std::optional<ModelFlaw> find_model_flaw(const Model& model) {
     }
   }
   return std::nullopt;
-}
-
-std::string describe(const Model& model, const ModelFlaw& flaw) {
-  return flaw.rule == kNoRule ? flaw.cause : formatted("{}: {}", flaw.cause, excerpt(describe_rule(model, flaw.rule)));
-}
-
-void require_no_flaw(const Model& model) {
-  if (const std::optional<ModelFlaw> flaw = find_model_flaw(model)) {
-    fail(GPUALGO_INVALID_ARGUMENT, "{}", describe(model, *flaw));
-  }
 }
 
 }  // namespace gpualgo::ps

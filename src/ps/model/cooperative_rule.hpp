@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 
-#include "ps/model/model.hpp"
+#include "ps/model/model_flaw.hpp"
 
 namespace gpualgo::ps {
 
@@ -19,6 +19,9 @@ const char* find_infinite_environment_flaw(const GeneralRule& rule);
 GeneralRule cooperative_normal_form(GeneralRule rule);
 std::string describe_cooperative_rule(const Model& model, const GeneralRule& rule);
 
+// The flaw of a rule whose membranes lack a label or change it, or that is an exchange.
+const char* find_label_flaw(const GeneralRule& rule);
+
 bool changes_a_charge(const GeneralRule& rule);
 
 // Whether the environment never runs out of the object.
@@ -27,18 +30,8 @@ bool is_unlimited(const Model& model, ObjectId object);
 // The first rule that separates, if the model has neither alphabet; else kNoRule.
 RuleId separation_without_alphabets(const Model& model);
 
-// Why the model's kind does not allow these membranes, as a sentence for the user; null if it does.
-const char* find_structure_flaw(const Model& model, std::span<const InitialMembrane> membranes);
-
-// What is wrong with a model whose rules are each valid alone. `rule` is kNoRule for a flaw in the membranes.
-struct ModelFlaw {
-  const char* cause;
-  RuleId rule = kNoRule;
-};
-// The model must have a membrane.
-std::optional<ModelFlaw> find_model_flaw(const Model& model);
-std::string describe(const Model& model, const ModelFlaw& flaw);
-// Fails with GPUALGO_INVALID_ARGUMENT.
-void require_no_flaw(const Model& model);
+// For the kinds here whose root is the environment, the parts of find_structure_flaw() and find_model_flaw().
+const char* find_flaw_in_environment(const Model& model, std::span<const InitialMembrane> membranes);
+std::optional<ModelFlaw> find_cooperative_model_flaw(const Model& model);
 
 }  // namespace gpualgo::ps

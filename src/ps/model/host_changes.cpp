@@ -50,7 +50,7 @@ Multiset with_objects(const Model& model, const Configuration& configuration, in
   Multiset sum(held.begin(), held.end());
   sum.insert(sum.end(), objects.begin(), objects.end());
   if (membrane == 0) std::erase_if(sum, [&](const Term& term) { return is_unlimited(model, term.object); });
-  normalize(sum, model.objects, kMostCount);
+  normalize(sum, model.objects, has_fixed_structure(model.kind) ? kInt64Max : kMostCount);
   if (const IdleObjects* idle = configuration.idle_of(membrane)) {
     for (const Term& term : sum) {
       if (idle->would_overflow(term)) fail_overflow(model, term.object);
@@ -71,7 +71,10 @@ Chosen chosen_members(const Model& model, const Cohort& cohort, Count start, con
 
 Configuration added_to_cohorts(const Job& job, const Model& model, const Configuration& configuration,
                                const Addition& addition) {
-  Configuration next{.cohorts = configuration.cohorts, .idle = configuration.idle};
+  Configuration next;
+  next.cohorts = configuration.cohorts;
+  next.idle = configuration.idle;
+  next.delayed = configuration.delayed;
   bool has_chosen = false;
   Count start = 0;
   for (Cohort& cohort : next.cohorts) {

@@ -38,6 +38,11 @@ void append_rules(Model& model, const Model& more) {
     }
     rule.children = children;
     rule.source = {};
+    RuleAnnotation& annotation = rule.annotation;
+    if (annotation.environment != kNoLabel) annotation.environment = own_label(annotation.environment);
+    if (annotation.expression != kNoExpression) {
+      annotation.expression = model.network.expressions.intern(more.network.expressions.text(annotation.expression));
+    }
     model.rules.push_back(rule);
   };
   const RuleId before = model.rules.size();
@@ -53,7 +58,13 @@ void append_rules(Model& model, const Model& more) {
 }
 
 bool are_equal(const Model& one, const Model& other) {
-  const auto same_label = [&](LabelId mine, LabelId theirs) { return one.labels[mine] == other.labels[theirs]; };
+  const auto same_label = [&](LabelId mine, LabelId theirs) {
+    return mine == kNoLabel || theirs == kNoLabel ? mine == theirs : one.labels[mine] == other.labels[theirs];
+  };
+  const auto same_expression = [&](int32_t mine, int32_t theirs) {
+    if (mine == kNoExpression || theirs == kNoExpression) return mine == theirs;
+    return one.network.expressions.text(mine) == other.network.expressions.text(theirs);
+  };
   const auto same_objects = [&](TermSpan mine, TermSpan theirs) {
     return mine.size() == theirs.size() && std::ranges::all_of(mine, [&](const Term& term) {
              const ObjectId object = other.objects.find(one.objects[term.object]).value_or(kNoObject);
@@ -62,7 +73,7 @@ bool are_equal(const Model& one, const Model& other) {
   };
   const auto same_membrane = [&](const InitialMembrane& mine, const InitialMembrane& theirs) {
     return mine.parent == theirs.parent && mine.charge == theirs.charge && same_label(mine.label, theirs.label) &&
-           same_objects(mine.objects, theirs.objects);
+           same_objects(mine.objects, theirs.objects) && same_label(mine.environment, theirs.environment);
   };
   const auto same_child = [&](const RuleChild& mine, const RuleChild& theirs) {
     return mine.charge == theirs.charge && mine.new_charge == theirs.new_charge &&
@@ -73,10 +84,13 @@ bool are_equal(const Model& one, const Model& other) {
     return have_same_shape(mine, theirs) && same_label(mine.left.label, theirs.left.label) &&
            (!mine.right || same_label(mine.right->label, theirs.right->label)) &&
            (!mine.second || same_label(mine.second->label, theirs.second->label)) &&
+           same_label(mine.annotation.environment, theirs.annotation.environment) &&
+           same_expression(mine.annotation.expression, theirs.annotation.expression) &&
            std::ranges::equal(mine.multisets(), theirs.multisets(), same_objects) &&
            std::ranges::equal(mine.children, theirs.children, same_child);
   };
   if (one.kind != other.kind || one.rules.size() != other.rules.size() || one.dissolves_once != other.dissolves_once ||
+      one.rounds != other.rounds || !have_same_wiring(one.network, other.network) ||
       !std::ranges::equal(one.alphabets, other.alphabets, same_objects)) {
     return false;
   }
@@ -103,6 +117,22 @@ std::string describe_label(const Model& model, LabelId label) {
   const bool computed =
       name.find_first_not_of("0123456789,-") == std::string::npos && name.find_first_of(",-") != std::string::npos;
   return computed ? "{" + name + "}" : name;
+}
+
+std::string place_prefix(const Model& model, SourceLine source) {
+  return source.file >= 0 ? describe(Place{model.files[source.file], source.line}) + ": " : "";
+}
+
+std::string list_rules(const Model& model, std::span<const RuleId> rules) {
+  constexpr size_t kMostListed = 10;
+  constexpr size_t kLongestText = 200;
+  std::string list;
+  for (const RuleId rule : rules.first(std::min(rules.size(), kMostListed))) {
+    const std::string text = describe_rule(model, rule);
+    list +=
+        "\n  " + place_prefix(model, model.rules[rule].source) + (text.size() > kLongestText ? excerpt(text) : text);
+  }
+  return rules.size() > kMostListed ? list + formatted("\n  and {} more", rules.size() - kMostListed) : list;
 }
 
 }  // namespace gpualgo::ps

@@ -3,11 +3,13 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "ps/model/multiset.hpp"
+#include "ps/model/network.hpp"
 #include "ps/model/rule.hpp"
 #include "ps/model/system_kind.hpp"
 
@@ -18,7 +20,11 @@ struct InitialMembrane {
   LabelId label = 0;
   Charge charge = Charge::neutral;
   Multiset objects;
+  // The second part of a label such as '1,101, which only a probabilistic system keeps. See environments_of().
+  LabelId environment = kNoLabel;
 };
+
+inline constexpr int32_t kMostRounds = 1000;
 
 // Which of the evolution rules that a membrane applies in one step sets its charge. With `+[a]'h --> [b]` and then
 // `+[c --> d]'h`, the membrane stays positive under `latest_rule` and becomes neutral under the others.
@@ -45,6 +51,8 @@ struct Model {
   // In a transition system, whether a membrane applies one dissolving rule once, as in pLinguaCore. In P-Lingua 5 it
   // applies them as often as any other rule.
   bool dissolves_once = true;
+  int32_t rounds = 1;  // Of DCBA, in a probabilistic system.
+  Network network;     // Of a spiking system.
 };
 
 // Adds the objects of `more` to an alphabet.
@@ -60,10 +68,15 @@ bool are_equal(const Model& one, const Model& other);
 std::string_view describe(Charge charge);
 std::string describe(const Model& model, TermSpan terms);
 std::string describe_label(const Model& model, LabelId label);
+// "file:line: ", or nothing for a rule added by a call.
+std::string place_prefix(const Model& model, SourceLine source);
 
 // The rule as one P-Lingua statement, without the semicolon.
 inline std::string describe_rule(const Model& model, RuleId rule) {
   return traits_of(model.kind).describe(model, model.rules[rule]);
 }
+
+// For a message: the first few of the rules, each with its place and on a line of its own.
+std::string list_rules(const Model& model, std::span<const RuleId> rules);
 
 }  // namespace gpualgo::ps

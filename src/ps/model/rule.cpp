@@ -12,7 +12,8 @@ bool have_same_shape(const GeneralRule& one, const GeneralRule& other) {
   };
   return one.left.charge == other.left.charge && charge_of(one.right) == charge_of(other.right) &&
          charge_of(one.second) == charge_of(other.second) && one.dissolves == other.dissolves &&
-         one.sends_out == other.sends_out && one.exchanges == other.exchanges && one.priority == other.priority;
+         one.sends_out == other.sends_out && one.exchanges == other.exchanges && one.priority == other.priority &&
+         one.annotation.probability == other.annotation.probability && one.annotation.delay == other.annotation.delay;
 }
 
 void RuleTable::push_back(const GeneralRule& rule) {
@@ -51,7 +52,16 @@ void RuleTable::push_back(const GeneralRule& rule) {
     for (const Term& term : terms) block.push_back(term);
     record.sizes[place++] = static_cast<uint32_t>(terms.size());
   }
+  if (rule.annotation != RuleAnnotation() || annotations_.size() > records_.size()) {
+    annotations_.resize(records_.size() + 1);
+    annotations_.back() = rule.annotation;
+  }
   records_.push_back(record);
+}
+
+void RuleTable::truncate(RuleId size) noexcept {
+  records_.resize(size);
+  annotations_.resize(std::min(annotations_.size(), records_.size()));
 }
 
 GeneralRule RuleTable::operator[](RuleId rule) const {
@@ -73,6 +83,7 @@ GeneralRule RuleTable::operator[](RuleId rule) const {
     result.priority = extras_[record.extra].priority;
     result.children = extras_[record.extra].children;
   }
+  if (rule < std::ssize(annotations_)) result.annotation = annotations_[rule];
   if (record.has_right) result.right = {record.charges[1], record.labels[1], right};
   if (record.has_second) result.second = {record.charges[2], record.labels[2], second};
   return result;

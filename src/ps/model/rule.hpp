@@ -40,6 +40,18 @@ struct RuleChild {
   bool operator==(const RuleChild&) const = default;
 };
 
+inline constexpr int32_t kNoExpression = -1;
+
+// What only the rules of probabilistic and spiking systems have.
+struct RuleAnnotation {
+  double probability = 1;
+  LabelId environment = kNoLabel;      // The one environment in which the rule applies, if it names one.
+  int32_t expression = kNoExpression;  // A number in Network::expressions.
+  int32_t delay = 0;
+
+  bool operator==(const RuleAnnotation&) const = default;
+};
+
 // A rule as two sides, with no kind: `left_outside [left] --> right_outside [right] [second]`. Each span is a Multiset
 // that the rule does not own. For example, `a +[]'h --> -[b]` has left_outside {a}, left {plus, h, {}} and
 // right {minus, h, {b}}.
@@ -56,6 +68,7 @@ struct GeneralRule {
   bool exchanges = false;  // `[left] <--> [right]`: two cells swap their objects.
   int32_t priority = kNoPriority;
   std::span<const RuleChild> children;
+  RuleAnnotation annotation;
 
   // The objects of each place, in the order of the fields. A membrane that the rule lacks has none.
   static constexpr size_t kPlaces = 5;
@@ -65,7 +78,7 @@ struct GeneralRule {
   }
 };
 
-// Whether the rules are equal in all but their objects, labels, children and source.
+// Whether the rules are equal in all but their objects, labels, expression, children and source.
 bool have_same_shape(const GeneralRule& one, const GeneralRule& other);
 
 // General rules with their terms in shared blocks, so that a rule needs no allocation of its own. Blocks never grow,
@@ -75,13 +88,14 @@ class RuleTable {
   // Copies the rule's terms. A failure adds no rule.
   void push_back(const GeneralRule& rule);
   // Drops the rules from number `size` on.
-  void truncate(RuleId size) noexcept { records_.resize(size); }
+  void truncate(RuleId size) noexcept;
   // The result is valid until the table changes.
   GeneralRule operator[](RuleId rule) const;
 
   RuleId size() const { return static_cast<RuleId>(records_.size()); }
   int64_t bytes() const {
-    return static_cast<int64_t>(records_.size() * sizeof(Record) + terms_ * sizeof(Term) + extra_bytes_);
+    return static_cast<int64_t>(records_.size() * sizeof(Record) + terms_ * sizeof(Term) + extra_bytes_ +
+                                annotations_.size() * sizeof(RuleAnnotation));
   }
 
  private:
@@ -108,6 +122,7 @@ class RuleTable {
   std::vector<Record> records_;
   std::vector<std::vector<Term>> blocks_;
   std::vector<Extra> extras_;
+  std::vector<RuleAnnotation> annotations_;  // By rule, as far as the last one that has any.
   size_t terms_ = 0;
   size_t extra_bytes_ = 0;
 };

@@ -9,9 +9,11 @@
 #include "core/cluster/ranks.hpp"
 #include "ps/backends/bdd/archive.hpp"
 #include "ps/formats/model_archive.hpp"
+#include "ps/formats/network_archive.hpp"
 #include "ps/formats/subtree_archive.hpp"
 #include "ps/model/subtree_pool.hpp"
 #include "ps/planes/bit_copy.hpp"
+#include "ps/semantics/fixed/fixed_system.hpp"
 
 namespace gpualgo::ps {
 namespace {
@@ -98,10 +100,19 @@ void write_history(ArchiveWriter& archive, const Simulation& simulation, CountWo
   archive.write<int64_t>(std::ssize(computation.configuration.cohorts));
 }
 
+Input open_checkpoint(const Job& job, const std::string& path) {
+  Input input = Input::open(job, path);
+  if (input.peek(kEnsembleSignature.size()) == kEnsembleSignature) {
+    fail(GPUALGO_BAD_INPUT,
+         "{}: this is the checkpoint of an ensemble; resume it with its model and its number of runs", input.name());
+  }
+  return input;
+}
+
 class CheckpointReader {
  public:
   CheckpointReader(const Job& job, const std::string& path)
-      : job_(job), input_(Input::open(job, path)), archive_(input_, kCheckpoint) {}
+      : job_(job), input_(open_checkpoint(job, path)), archive_(input_, kCheckpoint) {}
 
   std::unique_ptr<Simulation> read() {
     SystemKind kind = SystemKind::active_membranes;
@@ -121,6 +132,15 @@ class CheckpointReader {
     const int64_t cohorts = archive_.read_between(may_share ? 0 : 1, kInt64Max, "the number of cohorts");
     if (cohorts == 0) computation.configuration = read_subtrees(job_, archive_, simulation_->model(), words_);
     for (int64_t left = cohorts; left > 0; --left) read_cohort(computation.configuration);
+    if (const FixedSystem* fixed = simulation_->compiled().fixed();
+        fixed != nullptr && !fixed->fits(computation.configuration)) {
+      archive_.fail_damaged("its membranes are not those of its model");
+    }
+    if (kind == SystemKind::spiking) {
+      computation.configuration.delayed =
+          read_delayed_firings(archive_, std::ssize(simulation_->model().membranes), computation.steps);
+      computation.trains = read_trains(archive_, simulation_->model().network, computation.steps);
+    }
     archive_.finish();
     if (cohorts > 0) computation.configuration.link();
     diagram_reader_.reset();
@@ -290,6 +310,10 @@ void save_checkpoint(const Job& job, const Simulation& simulation, const std::st
     if (form == kAsDiagrams && diagram_writer) diagram_writer->write(*cohort.population->planes);
   }
   if (archive && configuration.subtrees) write_subtrees(job, *archive, configuration, words);
+  if (archive && simulation.model().kind == SystemKind::spiking) {
+    write_delayed_firings(*archive, configuration.delayed);
+    write_trains(*archive, simulation.computation().trains);
+  }
   if (archive) archive->commit();
 }
 

@@ -3,10 +3,14 @@
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 #include "ps/run/simulation.hpp"
 
 namespace gpualgo::ps {
+
+// The checkpoint of an ensemble, which study/ensemble_checkpoint.hpp writes, starts with these bytes.
+inline constexpr std::string_view kEnsembleSignature = "GPUALGOE";
 
 // Both are collective.
 void save_checkpoint(const Job& job, const Simulation& simulation, const std::string& path);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <vector>
 
 #include "ps/model/configuration.hpp"
 #include "ps/semantics/rule_conflict.hpp"
@@ -17,7 +18,8 @@ struct Computation {
   Count peak_membranes = 0;
   int64_t first_answer_step = 0;
   int64_t competition_step = 0;
-  RuleConflict conflict;  // The pair that competed at `competition_step`.
+  RuleConflict conflict;     // The pair that competed at `competition_step`.
+  std::vector<bool> trains;  // In a spiking system: for each step, whether each output neuron fired.
 };
 
 }  // namespace gpualgo::ps

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/cluster/ranks.hpp"
+#include "core/hardware/device.hpp"
 #include "ps/run/trace.hpp"
 
 namespace gpualgo::ps {
@@ -17,7 +18,7 @@ void agree(const Job& job) {
 }  // namespace
 
 Simulation::Simulation(const Job& job, Model model, const ps_options_t& options, const GpuAccess& gpu)
-    : Simulation(job, compile(std::move(model)), options, gpu) {}
+    : Simulation(job, compile(job, std::move(model)), options, gpu) {}
 
 Simulation::Simulation(const Job& job, const std::shared_ptr<CompiledModel>& compiled, Configuration initial,
                        const ps_options_t& options, const GpuAccess& gpu)
@@ -28,6 +29,10 @@ Simulation::Simulation(const Job& job, const std::shared_ptr<CompiledModel>& com
       computation_{.configuration = std::move(initial), .peak_membranes = std::ssize(compiled->model().membranes)},
       driver_(computation_, placement_, budget_, options.policy == PS_POLICY_RANDOM) {
   if (!compiled->steps_populations(options.policy)) placement_.hold_one_by_one();
+  if (compiled->fixed() == nullptr) return;
+  options_.policy = PS_POLICY_RANDOM;
+  if (!placement_.is_automatic()) runner_.backend = placement_.backend();
+  if (runner_.backend == GPUALGO_BACKEND_CUDA) runner_.device = shard_devices(job).front();
 }
 
 void Simulation::resume(const Job& job, Computation computation) {
@@ -49,7 +54,7 @@ void Simulation::run(const Job& job, int64_t max_steps, const Observers& observe
 }
 
 void Simulation::drive(const Job& job, const std::function<bool()>& work, const Observers& observers) {
-  if (!placement_.is_automatic()) {
+  if (!placement_.is_automatic() || compiled_->fixed() != nullptr) {
     work();
     return;
   }
@@ -69,7 +74,7 @@ void Simulation::run_to(const Job& job, int64_t last_step, const Observers& obse
 std::unique_ptr<Stepper> Simulation::make_stepper(const Job& job, bool is_traced) {
   if (!scratch_) scratch_ = std::make_shared<ObjectScratch>(model());
   return compiled_->make_stepper(
-      {job, options_, budget_, *scratch_, is_traced, placement_.backend() == GPUALGO_BACKEND_REFERENCE});
+      {job, options_, budget_, *scratch_, is_traced, placement_.backend() == GPUALGO_BACKEND_REFERENCE, runner_});
 }
 
 // Returns true once the run is over, or false if `auto` should now try decision diagrams.
@@ -89,7 +94,7 @@ bool Simulation::step_on(const Job& job, int64_t last_step, const Observers& obs
       stop_ = is_halted ? PS_STOP_HALTED : PS_STOP_STEP_LIMIT;
       return true;
     }
-    step(job, *stepper, observers.trace ? &trace : nullptr);
+    step(job, *stepper, last_step, observers.trace ? &trace : nullptr);
     if (observers.trace) observers.trace(trace.step());
   }
 }
@@ -126,30 +131,38 @@ Configuration Simulation::catch_up(const Job& job, const AutoDriver::Replay& rep
   return configuration;
 }
 
-void Simulation::step(const Job& job, Stepper& stepper, StepTrace* trace) {
+void Simulation::step(const Job& job, Stepper& stepper, int64_t last_step, StepTrace* trace) {
   Computation& now = computation_;
   const StepOutcome outcome = stepper.step({.step = now.steps + 1,
                                             .wants_conflict = now.competition_step == 0,
-                                            .can_choose_at_random = can_choose_at_random()});
+                                            .can_choose_at_random = can_choose_at_random(),
+                                            .most_steps = last_step - now.steps});
   if (trace != nullptr) trace->record(job, now.steps + 1, outcome.firings, stepper.next());
   for (const Term& term : outcome.sent_out) {
     if (now.environment[term.object] > kMostCount - term.count) fail_overflow(model(), term.object);
+  }
+  if (const size_t digits = now.trains.size() + (outcome.trains != nullptr ? outcome.trains->size() : 0);
+      digits > now.trains.capacity()) {
+    job.require_memory(static_cast<int64_t>(3 * digits / 8), "keeping the output trains");
+    now.trains.reserve(2 * digits);
   }
   agree(job);
 
   // Nothing from here on can fail.
   stepper.advance(now.configuration);
-  ++now.steps;
+  const int64_t first_step = now.steps + 1;
+  now.steps += outcome.steps;
+  if (outcome.trains != nullptr) now.trains.insert(now.trains.end(), outcome.trains->begin(), outcome.trains->end());
   now.peak_membranes = std::max(now.peak_membranes, now.configuration.size);
   if (outcome.conflict.exists() && now.competition_step == 0) {
-    now.competition_step = now.steps;
+    now.competition_step = first_step;
     now.conflict = outcome.conflict;
   }
   for (const Term& term : outcome.sent_out) now.environment[term.object] += term.count;
   for (const Term& term :
        root_is_environment(model().kind) ? now.configuration.membranes.objects(0) : outcome.sent_out) {
     const bool is_answer = compiled_->answer_of(term.object) != PS_ANSWER_NONE;
-    if (is_answer && now.first_answer_step == 0) now.first_answer_step = now.steps;
+    if (is_answer && now.first_answer_step == 0) now.first_answer_step = first_step;
   }
 }
 
@@ -224,7 +237,7 @@ ps_summary_t Simulation::summary() const {
           .answer = (yes > 0) == (no > 0) ? PS_ANSWER_NONE : (yes > 0 ? PS_ANSWER_YES : PS_ANSWER_NO),
           .verdict = verdict(yes + no),
           .policy = options_.policy,
-          .backend = placement_.backend()};
+          .backend = runner_.runs ? runner_.runs->backend() : placement_.backend()};
 }
 
 Page Simulation::read(const Job& job, int64_t first, int64_t count) const {

@@ -12,6 +12,7 @@
 #include "ps/run/auto_driver.hpp"
 #include "ps/run/computation.hpp"
 #include "ps/semantics/compiled_model.hpp"
+#include "ps/semantics/fixed/runs.hpp"
 
 namespace gpualgo::ps {
 
@@ -41,10 +42,12 @@ class Simulation {
   void add(const Job& job, const Addition& addition);
 
   const Model& model() const { return compiled_->model(); }
+  const CompiledModel& compiled() const { return *compiled_; }
   const ps_options_t& options() const { return options_; }
   int ranks() const { return ranks_; }
   // Its counts of membranes stop at 2^63 - 1; computation() has them whole.
   ps_summary_t summary() const;
+  bool has_halted() const { return stop_ == PS_STOP_HALTED; }
   Multiset environment() const;
   Page read(const Job& job, int64_t first, int64_t count) const;
 
@@ -64,7 +67,7 @@ class Simulation {
   bool step_on(const Job& job, int64_t last_step, const Observers& observers);
   void place(const Job& job);
   std::unique_ptr<Stepper> make_stepper(const Job& job, bool is_traced);
-  void step(const Job& job, Stepper& stepper, StepTrace* trace);
+  void step(const Job& job, Stepper& stepper, int64_t last_step, StepTrace* trace);
   // Calls `work`. Under `auto`, if `work` fails or returns false, the driver may move the configuration and call again.
   void drive(const Job& job, const std::function<bool()>& work, const Observers& observers);
   Configuration catch_up(const Job& job, const AutoDriver::Replay& replay, const Observers& observers);
@@ -80,6 +83,7 @@ class Simulation {
   CohortPlacement placement_;
   Computation computation_;
   AutoDriver driver_;
+  FixedRunner runner_;
   ps_stop_t stop_ = PS_STOP_NOT_RUN;
   double seconds_ = 0;
 

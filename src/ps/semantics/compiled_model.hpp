@@ -11,6 +11,9 @@
 
 namespace gpualgo::ps {
 
+class FixedSystem;
+struct FixedRunner;
+
 // What a stepper refers to for as long as it lasts.
 struct StepperSetting {
   const Job& job;
@@ -19,6 +22,7 @@ struct StepperSetting {
   ObjectScratch& scratch;
   bool is_traced;
   bool is_reference;  // The `reference` back end is the plain definition, and takes no shortcuts.
+  FixedRunner& runner;
 };
 
 class CompiledModel {
@@ -39,12 +43,15 @@ class CompiledModel {
   // The initial configuration, with the work done that every run under the policy `random` would otherwise repeat.
   virtual Configuration ensemble_start(bool is_reference) const = 0;
 
+  // Null unless the system is probabilistic or spiking.
+  virtual const FixedSystem* fixed() const { return nullptr; }
+
  private:
   Model model_;
   std::vector<ps_answer_t> answers_;
 };
 
 // Compiles a model for the semantics of its kind. Fails if the model has no membranes, or has a flaw.
-std::shared_ptr<CompiledModel> compile(Model model);
+std::shared_ptr<CompiledModel> compile(const Job& job, Model model);
 
 }  // namespace gpualgo::ps

@@ -28,6 +28,7 @@ struct StepRequest {
   int64_t step = 0;             // Counted from 1. With the seed, it determines every random draw.
   bool wants_conflict = false;  // A run looks for competing rules only until it has found a pair.
   bool can_choose_at_random = true;
+  int64_t most_steps = 1;  // A stepper may take up to this many steps at once.
 };
 
 // The spans last until the next step.
@@ -35,6 +36,9 @@ struct StepOutcome {
   TermSpan sent_out;  // To the environment.
   RuleConflict conflict;
   std::span<Firing> firings;  // Empty unless the stepper is traced. In no order, and a rule may be listed repeatedly.
+  // The steps taken. An answer or a conflict belongs to the first.
+  int64_t steps = 1;
+  const std::vector<bool>* trains = nullptr;  // In a spiking system: for each step, whether each output neuron fired.
 };
 
 // Working space with an entry for each object of the model. A step leaves nothing there that the next one needs, so

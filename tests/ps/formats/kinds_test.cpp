@@ -69,7 +69,7 @@ TEST(each_kind_refuses_what_is_not_its_own) {
   check_refused(
       "infEnv_symport_antiport", "@msInfEnv = u;",
       {{"@mu = [[]'1]'0;", "the label environment"}, {"@mu = [[]'1]'environment; u []'1 --> [u];", "for nothing"}});
-  assert_fails(try_parse("@model<probabilistic>"), GPUALGO_UNSUPPORTED, "TSCS (or tissue_separation), transition");
+  assert_fails(try_parse("@model<stochastic>"), GPUALGO_UNSUPPORTED, "TSCS (or tissue_separation), transition");
 }
 
 TEST(what_is_decided_for_the_user_is_a_warning) {

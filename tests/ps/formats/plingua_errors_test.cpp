@@ -123,7 +123,7 @@ TEST(other_models_are_refused_by_name) {
                                          {"[a --> b]'1 ? {=c};", "guards"},
                                          {"[a --> [b]'3]'2;", "nested in a rule"},
                                          {"[[]'2 []'3]'1 --> [[]'2][[]'3];", "nested in a rule"}});
-  for (const std::string name : {"tscs", "probabilistic", "spiking_psystems", "Membrane_Division"}) {
+  for (const std::string name : {"tscs", "stochastic", "simple_kernel_psystems", "Membrane_Division"}) {
     assert_fails(try_parse("@model<" + name + "> ~"), GPUALGO_UNSUPPORTED, ":1:8: the model \"" + name + "\"");
   }
   assert_fails(try_parse(program5("", "!pattern { [a -> b]'h; }")), GPUALGO_UNSUPPORTED, "user-defined rule patterns");

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "ps/planes/random.hpp"
+
 namespace gpualgo::ps::pli {
 namespace {
 
@@ -70,15 +72,27 @@ void Evaluator::apply(const Instruction& instruction) {
     return;
   }
   if (is_text(left) || is_text(right)) sources_.reject(instruction.at, "a string can only be added to a string");
+  if (op == Operator::random) {
+    left = draw_below(right, instruction.at);
+    return;
+  }
   left = is_unary(op) ? calculate(op, right) : calculate(op, left, right);
   const auto* real = std::get_if<double>(&left);
   // These can take a hundred times as long as a sum.
-  if (op == Operator::power || (real != nullptr && (op == Operator::remainder || is_unary(op)))) {
+  if (op == Operator::power || (real != nullptr && (op == Operator::remainder || op < Operator::to_real))) {
     spend(4 * kOperationsPerRound, instruction.at);
   }
   if (real == nullptr || std::isfinite(*real)) return;
   sources_.reject(instruction.at, "{}",
                   is_division(op) && as_real(right) == 0 ? "division by zero" : "the result is undefined or too large");
+}
+
+int64_t Evaluator::draw_below(Value bound, Offset at) {
+  const int64_t whole = truncated(bound).value_or(0);
+  if (whole < 1) sources_.reject(at, "random({}) needs a bound from 1 to 2^63 - 1", as_real(bound));
+  constexpr uint64_t kStream = 1;  // Runs draw from stream 0 of their seed.
+  const uint64_t word = random_word(random_word(seed_, kStream), draws_++);
+  return static_cast<int64_t>(__uint128_t{word} * static_cast<uint64_t>(whole) >> 64);
 }
 
 Value Evaluator::evaluate(Code code) {
@@ -98,7 +112,9 @@ int64_t Evaluator::count(Code multiplicity) {
   if (multiplicity.empty()) return 1;
   const Value value = number(multiplicity);
   const Offset at = program_.code[multiplicity.begin].at;
-  if (as_real(value) < 0) sources_.reject(at, "the multiplicity {} is negative", as_real(value));
+  // In a probabilistic system, a product of rates that should be 0 is often a little less.
+  const bool is_negative = program_.kind == SystemKind::probabilistic ? as_real(value) <= -1 : as_real(value) < 0;
+  if (is_negative) sources_.reject(at, "the multiplicity {} is negative", as_real(value));
   const std::optional<int64_t> whole = truncated(value);
   if (!whole) fail_at(sources_.place(at), GPUALGO_OVERFLOW, "the multiplicity {} passes 2^63 - 1", as_real(value));
   return *whole;
@@ -111,6 +127,25 @@ int32_t Evaluator::priority(Code code) {
     sources_.reject(program_.code[code.begin].at, "the priority {} is not a whole number below 2^31 - 1", value);
   }
   return static_cast<int32_t>(value);
+}
+
+double Evaluator::probability(Code code) {
+  constexpr double kRounding = 1e-9;
+  const double value = as_real(number(code));
+  if (value < -kRounding || value > 1 + kRounding) {
+    sources_.reject(program_.code[code.begin].at, "the probability {} is not from 0 to 1", value);
+  }
+  return value <= kRounding ? 0 : value >= 1 - kRounding ? 1 : value;
+}
+
+int64_t Evaluator::whole_number(Code code, int64_t lowest, int64_t highest, std::string_view what) {
+  const Value value = number(code);
+  const std::optional<int64_t> whole = truncated(value);
+  if (!whole || !std::is_eq(compare(value, *whole)) || *whole < lowest || *whole > highest) {
+    sources_.reject(program_.code[code.begin].at, "the {} {} is not a whole number from {} to {}", what, as_real(value),
+                    lowest, highest);
+  }
+  return *whole;
 }
 
 // ---- Names ----
@@ -213,6 +248,12 @@ void Evaluator::assign(const Assignment& assignment) {
   const Symbol symbol = variable_named(assignment.variable);
   if (Variable& target = variable(symbol); depth_ == 0 && target.defined_by_host) {
     target.used = true;
+    // The draws of the skipped value still count, so that replacing one global leaves the others as they were.
+    for (uint32_t i = assignment.value.begin; i < assignment.value.end; ++i) {
+      const Instruction& skipped = program_.code[i];
+      if (skipped.kind == Instruction::Kind::calculate && skipped.op == Operator::random) ++draws_;
+    }
+    spend(assignment.value.size(), assignment.variable.at);
     return;
   }
   store(symbol, evaluate(assignment.value), assignment.variable.at);

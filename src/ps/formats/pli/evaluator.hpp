@@ -25,12 +25,18 @@ class Evaluator {
     bool has_begun = false;
   };
 
-  Evaluator(Program& program, const Sources& sources) : program_(program), sources_(sources) {}
+  // `seed` is that of random().
+  Evaluator(Program& program, const Sources& sources, int64_t seed)
+      : program_(program), sources_(sources), seed_(seed) {}
 
   // The name with its indices filled in, valid until the next call.
   std::string_view text_of(const Name& name);
   int64_t count(Code multiplicity);
   int32_t priority(Code code);
+  // A value within 1e-9 of 0 or 1 becomes that.
+  double probability(Code code);
+  // `what` names the value in the message that refuses it.
+  int64_t whole_number(Code code, int64_t lowest, int64_t highest, std::string_view what);
 
   void assign(const Assignment& assignment);
   // Sets a global from the host's definitions. The program's own top-level assignments to it are then skipped.
@@ -68,6 +74,7 @@ class Evaluator {
   Value evaluate(Code code);
   Value number(Code code);
   void apply(const Instruction& instruction);
+  int64_t draw_below(Value bound, Offset at);
   std::string_view spell(Symbol symbol, size_t indices, Offset at);
   Symbol intern(std::string_view text, Offset at);
   Symbol variable_named(const Name& name);
@@ -82,6 +89,8 @@ class Evaluator {
 
   Program& program_;
   const Sources& sources_;
+  int64_t seed_;
+  uint64_t draws_ = 0;
   std::vector<Value> stack_;
   std::string text_;
   std::deque<Variable> variables_;

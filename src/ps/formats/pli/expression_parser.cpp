@@ -101,13 +101,32 @@ void ExpressionParser::parse_operand() {
   const Offset at = lexer_.peek().at;
   if (lexer_.accept("(")) {
     const Nested nested = nest();
-    parse_binary(0);
-    lexer_.expect(")");
+    if (const std::optional<Operator> cast = accept_cast()) {
+      parse_operand();
+      emit(*cast, at);
+    } else {
+      parse_binary(0);
+      lexer_.expect(")");
+    }
   } else if (!accept_constant()) {
-    const Symbol name = variable();
-    emit(name, lexer_.accept("{") ? parse_list("}") : 0, at);
+    const Symbol name = symbol("a number, a variable or '('");
+    if (const std::optional<Operator> function = function_named(name)) {
+      parse_operand();
+      emit(*function, at);
+      if (function != Operator::random) emit(Operator::to_real, at);
+    } else {
+      emit(name, lexer_.accept("{") ? parse_list("}") : 0, at);
+    }
   }
   if (negative) emit(Operator::negate, sign);
+}
+
+std::optional<Operator> ExpressionParser::accept_cast() {
+  const std::string_view type = lexer_.peek().text;
+  if (type != "double_t" && type != "int_t" && type != "long_t") return std::nullopt;
+  lexer_.take();
+  lexer_.expect(")");
+  return type == "double_t" ? Operator::to_real : Operator::to_whole;
 }
 
 bool ExpressionParser::accept_constant() {
@@ -124,10 +143,14 @@ bool ExpressionParser::accept_constant() {
   return true;
 }
 
-Symbol ExpressionParser::variable() {
-  const Symbol name = symbol("a number, a variable or '('");
-  if (lexer_.version5() && lexer_.at("(")) lexer_.unsupported("modules used as functions are");
-  return name;
+std::optional<Operator> ExpressionParser::function_named(Symbol symbol) const {
+  if (!lexer_.at("(")) return std::nullopt;
+  const std::string& name = program_.symbols[symbol];
+  if (name == "ceil") return Operator::ceil;
+  if (name == "floor") return Operator::floor;
+  if (name == "random") return Operator::random;
+  if (lexer_.version5()) lexer_.unsupported("modules used as functions are");
+  return std::nullopt;
 }
 
 void ExpressionParser::parse_number() {

@@ -1,6 +1,8 @@
 // The phrases that statements are made of: expressions, names, labels and ranges.
 #pragma once
 
+#include <optional>
+
 #include "ps/formats/pli/syntax.hpp"
 
 namespace gpualgo::ps::pli {
@@ -44,7 +46,10 @@ class ExpressionParser {
   void parse_operand();
   [[gnu::noinline]] bool accept_constant();
   void parse_number();
-  [[gnu::noinline]] Symbol variable();
+  // After an opening parenthesis: the rest of a cast, if it is one.
+  [[gnu::noinline]] std::optional<Operator> accept_cast();
+  // The function that the name just read stands for, if a parenthesis follows.
+  [[gnu::noinline]] std::optional<Operator> function_named(Symbol symbol) const;
   uint16_t parse_list(std::string_view closing);
   Range range();
   bool accept_comparator(bool& open);

@@ -1,12 +1,16 @@
 // Runs a P-Lingua program, which leaves a model.
+#include <algorithm>
 #include <array>
+#include <iterator>
+#include <set>
 #include <span>
-#include <unordered_map>
 #include <utility>
 
 #include "ps/formats/formats.hpp"
-#include "ps/formats/pli/evaluator.hpp"
+#include "ps/formats/parameter_file.hpp"
+#include "ps/formats/pli/network_builder.hpp"
 #include "ps/formats/pli/parser.hpp"
+#include "ps/formats/pli/structure_builder.hpp"
 #include "ps/formats/reader_support.hpp"
 #include "ps/model/cooperative_rule.hpp"
 
@@ -16,15 +20,12 @@ namespace {
 
 class Interpreter {
  public:
-  Interpreter(Program& program, const Sources& sources)
-      : program_(program), sources_(sources), evaluator_(program, sources) {}
+  Interpreter(Program& program, const Sources& sources, int64_t seed = 0)
+      : program_(program), sources_(sources), evaluator_(program, sources, seed) {}
 
   int64_t bytes() const {
-    constexpr int64_t kBytesPerEntry = 96;
-    return program_.bytes() + evaluator_.bytes() + bytes_of_structure(model_) + rules_.bytes() + term_bytes_ +
-           std::ssize(first_with_label_) * kBytesPerEntry / 2 + full_labels_.bytes() +
-           std::ssize(with_full_label_) * kBytesPerEntry / 2 +
-           (std::ssize(label_objects_) + std::ssize(full_label_objects_)) * kBytesPerEntry;
+    return program_.bytes() + evaluator_.bytes() + bytes_of_structure(model_) + rules_.bytes() + terms_.bytes() +
+           structure_.bytes() + network_.bytes();
   }
 
   Model run(const std::vector<Assignment>& definitions, Offset end) {
@@ -43,7 +44,8 @@ class Interpreter {
     evaluator_.require_definitions_were_used();
     if (model_.membranes.empty()) sources_.reject(at, "the program sets no membrane structure with @mu");
     place_sets(at);
-    place_objects(at);
+    structure_.place_objects(at);
+    network_.finish();
     model_.files = program_.files;
     const bool is_version5 = program_.dialect == Dialect::version5;
     const bool is_active = model_.kind == SystemKind::active_membranes;
@@ -62,13 +64,7 @@ class Interpreter {
     return std::move(model_);
   }
 
-  Multiset multiset(Terms syntax, Names& objects, Offset at) {
-    Multiset terms;
-    terms.reserve(syntax.size());
-    append(terms, syntax, objects);
-    normalize_at(terms, objects, sources_, at);
-    return terms;
-  }
+  Multiset multiset(Terms syntax, Names& objects, Offset at) { return terms_.multiset(syntax, objects, at); }
 
  private:
   // A block that is running. Calls and blocks nest on the heap, since a host's thread may have little stack.
@@ -105,34 +101,6 @@ class Interpreter {
     }
   }
 
-  int32_t intern(Names& names, std::string_view text, Offset at) const {
-    const int32_t id = names.intern(text);
-    sources_.require_within(GPUALGO_LIMIT_RULES, names.size(), at);
-    return id;
-  }
-
-  LabelId label(const Name& name) { return intern(model_.labels, evaluator_.text_of(name), name.at); }
-
-  // A label of two parts, by its number in `full_labels_`.
-  LabelId full_label(const Label& syntax) {
-    std::string text(evaluator_.text_of(syntax.name));
-    text.append(",").append(evaluator_.text_of(program_.second_parts[static_cast<uint32_t>(syntax.second_part)]));
-    return intern(full_labels_, text, syntax.name.at);
-  }
-
-  void append(Multiset& terms, Terms syntax, Names& objects) {
-    for (uint32_t i = syntax.begin; i < syntax.end; ++i) {
-      const TermSyntax& term = program_.terms[i];
-      for (Evaluator::Rounds rounds{term.ranges}; evaluator_.next_round(rounds);) {
-        const int64_t count = evaluator_.count(term.count);
-        const std::string_view name = evaluator_.text_of(term.object);
-        if (count == 0) continue;
-        terms.push_back({intern(objects, name, term.object.at), count});
-        term_bytes_ += kBytesPerTerm;
-      }
-    }
-  }
-
   void perform(const Assignment& assignment, Offset) { evaluator_.assign(assignment); }
 
   void perform(const Block& block, Offset at) { open(block.statements, std::nullopt, at); }
@@ -145,59 +113,15 @@ class Interpreter {
     open(found->second.body.statements, evaluator_.enter(found->second, call, at), at);
   }
 
-  void perform(const Tree& tree, Offset at) {
-    int32_t root_parent = -1;
-    if (tree.parent.name.absent()) {
-      model_.membranes.clear();
-      first_with_label_ = decltype(first_with_label_)();
-      with_full_label_.clear();
-    } else {
-      root_parent = first_membrane(tree.parent);
-    }
-    sources_.require_within(GPUALGO_LIMIT_RULES, std::ssize(model_.membranes) + tree.membranes.size(), at);
-    const auto root = static_cast<int32_t>(model_.membranes.size());
-    for (uint32_t i = tree.membranes.begin; i < tree.membranes.end; ++i) {
-      const MembraneSyntax& membrane = program_.membranes[i];
-      const auto number = static_cast<int32_t>(model_.membranes.size());
-      const LabelId own = label(membrane.label.name);
-      first_with_label_.try_emplace(own, number);
-      if (membrane.label.second_part >= 0) with_full_label_.emplace(full_label(membrane.label), number);
-      model_.membranes.push_back({membrane.parent < 0 ? root_parent : root + membrane.parent, own, membrane.charge,
-                                  multiset(membrane.objects, model_.objects, at)});
-    }
-  }
-
-  int32_t first_membrane(const Label& wanted) {
-    const bool is_full = wanted.second_part >= 0;
-    const LabelId id = is_full ? full_label(wanted) : label(wanted.name);
-    if (is_full && with_full_label_.contains(id)) return with_full_label_.lower_bound(id)->second;
-    if (!is_full && first_with_label_.contains(id)) return first_with_label_[id];
-    sources_.reject(wanted.name.at, "no membrane has the label {}",
-                    excerpt((is_full ? full_labels_ : model_.labels)[id]));
-  }
-
-  void perform(const LabelObjects& given, Offset at) {
-    const bool is_full = given.label.second_part >= 0;
-    const LabelId id = is_full ? full_label(given.label) : label(given.label.name);
-    Multiset& terms =
-        (is_full ? full_label_objects_ : label_objects_).try_emplace(id, GivenObjects{at}).first->second.terms;
-    if (given.replaces) term_bytes_ -= kBytesPerTerm * std::ssize(std::exchange(terms, {}));
-    if (given.replaces && is_full) empty_membranes(id, at);
-    append(terms, given.objects, model_.objects);
-  }
-
-  // As in pLinguaCore, `@ms(2,1) =` also replaces the objects that `@mu` gave, which `@ms(2) =` keeps.
-  void empty_membranes(LabelId full_label, Offset at) {
-    for (auto [entry, end] = with_full_label_.equal_range(full_label); entry != end; ++entry) {
-      evaluator_.spend(Evaluator::kOperationsPerRound, at);
-      model_.membranes[static_cast<size_t>(entry->second)].objects.clear();
-    }
-  }
+  void perform(const Tree& tree, Offset at) { structure_.add(tree, at); }
+  void perform(const LabelObjects& given, Offset at) { structure_.add(given, at); }
+  void perform(const NeuronList& list, Offset at) { network_.add(list, at); }
+  void perform(InputTrain train, Offset at) { network_.add(train, at); }
 
   void perform(const ObjectSet& given, Offset) {
     Multiset& terms = sets_[static_cast<size_t>(given.use)];
-    if (given.replaces) term_bytes_ -= kBytesPerTerm * std::ssize(std::exchange(terms, {}));
-    append(terms, given.objects, model_.objects);
+    if (given.replaces) terms_.clear(terms);
+    terms_.append(terms, given.objects, model_.objects);
   }
 
   void place_sets(Offset at) {
@@ -208,9 +132,9 @@ class Interpreter {
     InitialMembrane& root = model_.membranes[0];
     root.objects.insert(root.objects.end(), unlimited.begin(), unlimited.end());
     normalize_at(root.objects, model_.objects, sources_, at);
-    if (const auto ignored = label_objects_.extract(root.label)) {
+    if (const std::optional<Offset> ignored = structure_.drop_objects_of(root.label)) {
       sources_.job().warn(formatted("{}: the environment's @ms is not used; name its objects with @msInfEnv",
-                                    describe(sources_.place(ignored.mapped().at))));
+                                    describe(sources_.place(*ignored))));
     }
   }
 
@@ -224,18 +148,8 @@ class Interpreter {
     model_.kind = SystemKind::tissue_division;
   }
 
-  void place_objects(Offset at) {
-    const auto label_of = [&](size_t membrane) { return model_.membranes[membrane].label; };
-    add_by_label(model_, std::move(label_objects_), model_.labels, label_of, sources_, at);
-    if (full_label_objects_.empty()) return;
-    std::vector<LabelId> full_labels(model_.membranes.size(), -1);
-    for (const auto& [id, membrane] : with_full_label_) full_labels[static_cast<size_t>(membrane)] = id;
-    const auto full_label_of = [&](size_t membrane) { return full_labels[membrane]; };
-    add_by_label(model_, std::move(full_label_objects_), full_labels_, full_label_of, sources_, at);
-  }
-
   WrittenMembrane membrane(const MembraneSyntax& syntax, Offset at) {
-    return {syntax.charge, syntax.label.name.absent() ? kNoLabel : label(syntax.label.name),
+    return {syntax.charge, syntax.label.name.absent() ? kNoLabel : terms_.label(syntax.label.name),
             multiset(syntax.objects, model_.objects, at)};
   }
 
@@ -245,9 +159,22 @@ class Interpreter {
     return written;
   }
 
+  RuleAnnotation annotation(const RuleExtra& extra, const Label& label) {
+    RuleAnnotation result;
+    if (!extra.probability.empty()) {
+      result.probability = evaluator_.probability(extra.probability);
+      result.environment = terms_.environment(label);
+    }
+    if (!extra.delay.empty()) {
+      result.delay = static_cast<int32_t>(evaluator_.whole_number(extra.delay, 0, INT32_MAX, "delay"));
+    }
+    if (extra.expression != kNoSymbol) result.expression = network_.expression(extra.expression, extra.expression_at);
+    return result;
+  }
+
   void perform(const RuleSyntax& syntax, Offset at) {
     const uint32_t first = syntax.membranes.begin;
-    const int64_t held_before = term_bytes_;
+    const int64_t held_before = terms_.bytes();
     WrittenRule written{.left_outside = multiset(syntax.left_outside, model_.objects, at),
                         .left = membrane(program_.membranes[first], at),
                         .right_outside = multiset(syntax.right_outside, model_.objects, at),
@@ -261,6 +188,7 @@ class Interpreter {
       written.priority = evaluator_.priority(extra.priority);
       written.left_children = children(extra.left_children, at);
       written.right_children = children(extra.right_children, at);
+      written.annotation = annotation(extra, program_.membranes[first].label);
     }
     rules_.add(written, sources_, at);
     if (program_.dialect == Dialect::version5 && model_.kind == SystemKind::active_membranes && syntax.short_form &&
@@ -269,22 +197,19 @@ class Interpreter {
       written.dissolves = false;
       rules_.add(written, sources_, at);
     }
-    term_bytes_ = held_before;  // The table of rules counts its own terms.
+    terms_.set_bytes(held_before);  // The table of rules counts its own terms.
   }
 
   Program& program_;
   const Sources& sources_;
   Evaluator evaluator_;
   std::vector<Frame> frames_;
-  int64_t term_bytes_ = 0;
   Model model_;
+  TermBuilder terms_{program_, sources_, evaluator_, model_};
+  StructureBuilder structure_{terms_};
+  NetworkBuilder network_{terms_};
   RuleCollector rules_{model_};
-  std::unordered_map<LabelId, int32_t> first_with_label_;
-  std::map<LabelId, GivenObjects> label_objects_;
   std::array<Multiset, 3> sets_;  // By ObjectSet::Use.
-  Names full_labels_;
-  std::multimap<LabelId, int32_t> with_full_label_;
-  std::map<LabelId, GivenObjects> full_label_objects_;
 };
 
 }  // namespace
@@ -299,12 +224,21 @@ Model read_plingua(Input& input, const ps_load_options_t& options) {
   pli::Lexer lexer(sources, main, program.dialect, options.includes == PS_INCLUDES_ON);
   pli::parse_program(lexer, program);
   std::vector<pli::Assignment> definitions;
-  if (options.definitions != nullptr && *options.definitions != '\0') {
-    pli::Lexer host(sources, sources.add("<definitions>", options.definitions), program.dialect,
-                    /*includes=*/false);
-    definitions = pli::parse_definitions(host, program);
+  const auto define = [&](std::string name, std::string text) {
+    pli::Lexer host(sources, sources.add(std::move(name), std::move(text)), program.dialect, /*includes=*/false);
+    std::ranges::copy(pli::parse_definitions(host, program), std::back_inserter(definitions));
+  };
+  if (is_given(options.parameters_path)) {
+    Input parameters = Input::open(input.job(), options.parameters_path);
+    std::set<std::string, std::less<>> globals;
+    for (const pli::Statement& statement : program.globals) {
+      globals.insert(program.symbols[std::get<pli::Assignment>(statement.action).variable.symbol]);
+    }
+    const auto is_global = [&](std::string_view name) { return globals.contains(name); };
+    define(parameters.name(), read_parameter_file(parameters, is_global));
   }
-  pli::Interpreter interpreter(program, sources);
+  if (is_given(options.definitions)) define("<definitions>", options.definitions);
+  pli::Interpreter interpreter(program, sources, options.seed);
   sources.watch([&] { return interpreter.bytes(); });
   Model model = interpreter.run(definitions, main.offset(main.text.size()));
   model.included_files = lexer.included_files();

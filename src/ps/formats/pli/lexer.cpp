@@ -92,7 +92,8 @@ void Lexer::unsupported(std::string_view what) const {
 }
 
 void Lexer::expected(std::string_view what) const {
-  if (at("::")) unsupported("probabilities are");
+  if (at("::"))
+    unsupported("probabilities and delays, other than after a rule of a probabilistic or spiking system, are");
   if (at("<-->") || at("<->")) unsupported("two-way rules, other than between two cells of a tissue, are");
   if (at("?")) unsupported("guards are");
   if (version5() && (at("<<") || at("==") || at(">") || at(">=") || at("|"))) {

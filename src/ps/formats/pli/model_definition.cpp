@@ -12,11 +12,21 @@ namespace {
 // The rules that a pattern admits, each as its tokens with nothing between them. `?` stands for any charge.
 using Shapes = std::set<std::string>;
 
+// The published pdp_model.pli has this pattern in a comment. Such rules are accepted, with or without it.
+constexpr std::string_view kRuleOfOneEnvironment = "u1?[v1]'h1,h2->u2?[v2]'h1,h2::probability(double_t)";
+
 // The rules that a membrane may apply any number of times in a step.
 Shapes unbounded_shapes(SystemKind kind) {
   if (kind == SystemKind::active_membranes) return {"?[a->v]'h", "?[a->]'h"};
   if (is_tissue(kind)) return {"[u]'h1<-->[v]'h2"};
   Shapes shapes;
+  if (kind == SystemKind::probabilistic) {
+    for (const char* rule : {"u1?[v1]'h->u2?[v2]'h", "[[a]'e1[]'e2]'p->[[]'e1[b]'e2]'p", "[[a]'e]'p->[[b]'e]'p",
+                             "[[a]'e]'p->[[]'e]'p", "[[a]'e1]'p->[[b]'e2]'p"}) {
+      shapes.insert(formatted("{}::probability(double_t)", rule));
+    }
+    return shapes;
+  }
   for (const char* rule : {"u->v", "u->v,@d", "u[]'h1->v[w]'h1", "u[]'h1[]'h2->v[w1]'h1[w2]'h2",
                            "u[]'h1[]'h2[]'h3->v[w1]'h1[w2]'h2[w3]'h3"}) {
     for (const char* priority : {"", "(?)"}) shapes.insert(formatted("{}[{}]'h", priority, rule));
@@ -25,7 +35,7 @@ Shapes unbounded_shapes(SystemKind kind) {
 }
 
 Shapes blocking_shapes(SystemKind kind) {
-  if (kind == SystemKind::transition) return {};
+  if (kind == SystemKind::transition || kind == SystemKind::probabilistic) return {};
   if (is_tissue(kind)) return {"[a]'h->[]'h[]'h", "[a]'h->[b]'h[]'h", "[a]'h->[]'h[b]'h", "[a]'h->[b]'h[c]'h"};
   Shapes shapes{"a?[]'h->?[b]'h"};
   for (const char* right : {"b?[]'h", "b", "", "?[]'h?[]'h", "?[b]'h?[]'h", "?[]'h?[b]'h", "?[b]'h?[c]'h"}) {
@@ -55,11 +65,10 @@ class DefinitionReader {
 
  private:
   [[noreturn]] void refuse(Offset at, std::string_view cause) const {
-    fail_at(
-        lexer_.sources().place(at), GPUALGO_UNSUPPORTED,
-        "this copy of {}{} differs from the built-in one: {}. User-defined models are not supported; remove the file "
-        "to use the standard model",
-        kind_.version5_name, kModelFileEnding, cause);
+    fail_at(lexer_.sources().place(at), GPUALGO_UNSUPPORTED,
+            "this copy of {} differs from the built-in one: {}. User-defined models are not supported; remove the file "
+            "to use the standard model",
+            kind_.version5_file, cause);
   }
 
   [[noreturn]] void refuse_token() const {
@@ -84,6 +93,7 @@ class DefinitionReader {
         const std::string_view token = lexer_.take().text;
         shape += token == "-->" ? "->" : token;
       }
+      if (kind_.kind == SystemKind::probabilistic && shape == kRuleOfOneEnvironment) continue;
       if (!unbounded_.contains(shape) && !blocking_.contains(shape)) refuse(at, "it has the pattern " + excerpt(shape));
       shapes.insert(std::move(shape));
     }
@@ -130,10 +140,8 @@ class DefinitionReader {
 }  // namespace
 
 const KindTraits* kind_defined_by(std::string_view file_name) {
-  if (!file_name.ends_with(kModelFileEnding)) return nullptr;
-  file_name.remove_suffix(kModelFileEnding.size());
   for (const KindTraits& kind : system_kinds()) {
-    if (!file_name.empty() && kind.version5_name == file_name) return &kind;
+    if (!file_name.empty() && kind.version5_file == file_name) return &kind;
   }
   return nullptr;
 }

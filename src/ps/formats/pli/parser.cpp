@@ -3,7 +3,8 @@
 #include <utility>
 
 #include "ps/formats/formats.hpp"
-#include "ps/formats/pli/expression_parser.hpp"
+#include "ps/formats/pli/network_parser.hpp"
+#include "ps/formats/pli/rule_parser.hpp"
 
 namespace gpualgo::ps::pli {
 namespace {
@@ -23,7 +24,7 @@ class Parser {
         module();
       } else if (lexer_.at("!")) {
         refuse_definition("rule patterns");
-      } else {
+      } else if (!rules_.skip_features()) {
         program_.globals.push_back(global());
       }
     }
@@ -47,8 +48,8 @@ class Parser {
       if (lexer_.at_word("@ms1") || lexer_.at_word("@ms2")) {
         statement.action = object_set();
       } else {
-        const Code first = priority();
-        statement.action = rule(multiset(Within::rule), first, statement.at);
+        const Code first = rules_.priority();
+        statement.action = rules_.rule(rules_.multiset(Within::rule), first, statement.at);
       }
       if (lexer_.accept(":")) statement.ranges = phrases_.ranges();
       if (!at_end()) lexer_.expect(";");
@@ -57,18 +58,14 @@ class Parser {
   }
 
   Terms whole_multiset() {
-    const Terms terms = multiset(Within::configuration);
+    const Terms terms = rules_.multiset(Within::configuration);
     if (!at_end()) lexer_.expected(terms.empty() ? "an object" : "',' or the end");
     return terms;
   }
 
  private:
-  enum class Within { configuration, rule, products, child };
-
   bool at_end() const { return lexer_.peek().kind == Token::Kind::end; }
   bool at_header() const { return lexer_.at_word("@model") || lexer_.at_word("@variant"); }
-  bool at_membrane() const { return lexer_.at("[") || lexer_.at("+") || lexer_.at("-"); }
-  bool accept_arrow() { return lexer_.accept("-->") || (lexer_.version5() && lexer_.accept("->")); }
 
   // ---- The top level ----
 
@@ -170,6 +167,9 @@ class Parser {
       statement.action = assignment(phrases_.name("a variable"));
     } else if (lexer_.accept_word("call")) {
       statement.action = call(module_name());
+    } else if (program_.kind == SystemKind::spiking && lexer_.peek().kind == Token::Kind::directive &&
+               !lexer_.at_word("@ms")) {
+      parse_network_statement(lexer_, program_, phrases_, statement);
     } else if (lexer_.accept_word("@mu")) {
       statement.action = tree();
     } else if (lexer_.accept_word("@ms")) {
@@ -183,17 +183,17 @@ class Parser {
   }
 
   void statement_without_keyword(Statement& statement) {
-    const Code first = priority();
+    const Code first = rules_.priority();
     if (lexer_.version5() && is_version5_keyword(lexer_.peek().text)) {
       lexer_.unsupported(formatted("P-Lingua 5's '{}' is", lexer_.peek().text));
     }
-    if (!phrases_.at_name() && !at_membrane() && !lexer_.at("#") && !lexer_.at("&") && !lexer_.at("<")) {
+    if (!phrases_.at_name() && !rules_.at_membrane() && !lexer_.at("#") && !lexer_.at("&") && !lexer_.at("<")) {
       lexer_.expected("a statement or '}'");
     }
-    const Terms outside = multiset(Within::rule);
+    const Terms outside = rules_.multiset(Within::rule);
     const bool lone_name = outside.size() == 1 && program_.terms[outside.begin].count.empty();
     if (!lone_name || !first.empty() || (!lexer_.at("=") && !lexer_.at("("))) {
-      statement.action = rule(outside, first, statement.at);
+      statement.action = rules_.rule(outside, first, statement.at);
       return;
     }
     const Name name = program_.terms[outside.begin].object;
@@ -215,86 +215,12 @@ class Parser {
 
   Call call(Symbol module) { return {module, lexer_.accept("(") && !lexer_.accept(")") ? phrases_.list(")") : Code{}}; }
 
-  // ---- Multisets and membranes ----
-
-  // A multiset may be left out altogether. `@d` among products sets `dissolves_`.
-  Terms multiset(Within within) {
-    const uint32_t begin = program_.terms.size();
-    if (!phrases_.at_name() && !lexer_.at("#") && !lexer_.at("&") && !lexer_.at("<") && !lexer_.at_word("@d"))
-      return {};
-    std::optional<Offset> empty_mark;
-    do {
-      const Offset at = lexer_.peek().at;
-      if (lexer_.accept("#")) {
-        empty_mark = at;
-      } else if (lexer_.accept_word("@d")) {
-        if (within == Within::child) sources_.reject(at, "a rule cannot dissolve a child");
-        if (within != Within::products) sources_.reject(at, "@d belongs inside the membrane on a rule's right side");
-        dissolves_ = true;
-      } else if (lexer_.accept("&")) {
-        if (within == Within::configuration) sources_.reject(at, "&{{...}} is allowed only inside a rule");
-        repeated_terms();
-      } else {
-        term();
-      }
-    } while (lexer_.accept(","));
-    if (empty_mark && program_.terms.size() > begin && !lexer_.version5()) {
-      sources_.reject(*empty_mark, "# is the empty multiset, and cannot stand beside objects");
-    }
-    return program_.terms.since(begin);
-  }
-
-  void term() {
-    if (lexer_.at("<")) lexer_.unsupported("string objects such as <a.b> are");
-    TermSyntax result{.object = phrases_.name("an object")};
-    if (lexer_.accept("*")) result.count = phrases_.operand();
-    if (lexer_.at("*") || lexer_.at("/") || lexer_.at("^")) {
-      sources_.reject(lexer_.peek().at, "a multiplicity with an operator needs parentheses, as in a*(2*n)");
-    }
-    program_.terms.push(result);
-  }
-
-  void repeated_terms() {
-    const uint32_t begin = program_.terms.size();
-    lexer_.expect("{");
-    do {
-      term();
-    } while (lexer_.accept(","));
-    for (const std::string_view symbol : {"}", ":", "{"}) lexer_.expect(symbol);
-    const PoolSpan<Range> ranges = phrases_.ranges();
-    lexer_.expect("}");
-    for (uint32_t i = begin; i < program_.terms.size(); ++i) program_.terms[i].ranges = ranges;
-  }
-
-  Charge open_membrane() {
-    const Charge charge = lexer_.accept("+") ? Charge::plus : lexer_.accept("-") ? Charge::minus : Charge::neutral;
-    lexer_.expect("[");
-    return charge;
-  }
-
-  Label close_membrane(bool needs_label) {
-    lexer_.expect("]");
-    if (!lexer_.accept("'")) {
-      if (needs_label) lexer_.expected("the membrane's label, such as '1");
-      return {};
-    }
-    return label();
-  }
-
-  Label label() {
-    Label result{phrases_.label()};
-    if (const Offset comma = lexer_.peek().at; lexer_.accept(",")) {
-      if (at_membrane()) sources_.reject(comma, "no comma comes between membranes");
-      result.second_part = static_cast<int32_t>(program_.second_parts.size());
-      program_.second_parts.push(phrases_.label());
-    }
-    return result;
-  }
+  // ---- The initial configuration ----
 
   Tree tree() {
     Tree result;
     if (lexer_.accept("(")) {
-      result.parent = label();
+      result.parent = rules_.label();
       lexer_.expect(")");
       lexer_.expect("+=");
     } else if (!lexer_.accept("+=")) {
@@ -303,15 +229,15 @@ class Parser {
     const uint32_t begin = program_.membranes.size();
     int32_t open = -1;
     do {
-      if (open < 0 || at_membrane()) {
-        MembraneSyntax membrane{.parent = open, .charge = open_membrane()};
-        membrane.objects = multiset(Within::configuration);
+      if (open < 0 || rules_.at_membrane()) {
+        MembraneSyntax membrane{.parent = open, .charge = rules_.open_membrane()};
+        membrane.objects = rules_.multiset(Within::configuration);
         open = static_cast<int32_t>(program_.membranes.size() - begin);
         program_.membranes.push(membrane);
         sources_.require_within(GPUALGO_LIMIT_RULES, int64_t{open} + 1, lexer_.peek().at);
       } else {
         MembraneSyntax& membrane = program_.membranes[begin + static_cast<uint32_t>(open)];
-        membrane.label = close_membrane(/*needs_label=*/true);
+        membrane.label = rules_.close_membrane(/*needs_label=*/true);
         open = membrane.parent;
       }
     } while (open >= 0);
@@ -321,12 +247,12 @@ class Parser {
 
   LabelObjects label_objects() {
     lexer_.expect("(");
-    const Label owner = label();
+    const Label owner = rules_.label();
     lexer_.expect(")");
     const bool replaces = !lexer_.accept("+=");
     if (replaces) lexer_.expect("=");
     if (!lexer_.version5() && (lexer_.at(";") || lexer_.at(":"))) lexer_.expected("objects, or # for none");
-    return {owner, multiset(Within::configuration), replaces};
+    return {owner, rules_.multiset(Within::configuration), replaces};
   }
 
   ObjectSet object_set() {
@@ -341,100 +267,15 @@ class Parser {
     }
     const bool replaces = !lexer_.accept("+=");
     if (replaces) lexer_.expect("=");
-    return {use, multiset(Within::configuration), replaces};
-  }
-
-  // ---- Rules ----
-
-  // Empty if the statement has none.
-  Code priority() {
-    if (!lexer_.at("(")) return {};
-    if (program_.kind != SystemKind::transition) lexer_.unsupported("priorities outside the model transition are");
-    lexer_.take();
-    const Code code = phrases_.expression();
-    lexer_.expect(")");
-    return code;
-  }
-
-  MembraneSyntax rule_contents(Charge charge, Within within, PoolSpan<MembraneSyntax>& children) {
-    const MembraneSyntax membrane{.objects = multiset(within), .charge = charge};
-    const uint32_t begin = program_.rule_children.size();
-    while (at_membrane()) {
-      if (program_.kind != SystemKind::transition) {
-        lexer_.unsupported("membranes nested in a rule, outside the model transition, are");
-      }
-      MembraneSyntax child{.charge = open_membrane()};
-      child.objects = multiset(Within::child);
-      if (at_membrane()) sources_.reject(lexer_.peek().at, "a rule can name children, but not their children");
-      child.label = close_membrane(/*needs_label=*/true);
-      program_.rule_children.push(child);
-    }
-    children = program_.rule_children.since(begin);
-    return membrane;
-  }
-
-  RuleSyntax rule(Terms left_outside, Code rule_priority, Offset at) {
-    sources_.require_within(GPUALGO_LIMIT_RULES, ++rules_, at);
-    const Place place = sources_.place(at);
-    RuleSyntax result{.left_outside = left_outside,
-                      .source = {program_.files.intern(place.file), static_cast<int32_t>(place.line)}};
-    const uint32_t begin = program_.membranes.size();
-    dissolves_ = false;
-    RuleExtra extra{rule_priority};
-    MembraneSyntax left = rule_contents(open_membrane(), Within::rule, extra.left_children);
-    result.short_form = accept_arrow();
-    const MembraneSyntax right =
-        result.short_form ? rule_contents(left.charge, Within::products, extra.right_children) : MembraneSyntax{};
-    left.label = close_membrane(/*needs_label=*/true);
-    program_.membranes.push(left);
-    if (result.short_form) {
-      if (!left_outside.empty()) sources_.reject(at, "a send-in rule is written a []'h --> [b]");
-      program_.membranes.push(right);
-      debug_note();
-    } else if (is_tissue(program_.kind) && (lexer_.accept("<-->") || (lexer_.version5() && lexer_.accept("<->")))) {
-      MembraneSyntax partner = rule_contents(open_membrane(), Within::rule, extra.right_children);
-      partner.label = close_membrane(/*needs_label=*/true);
-      program_.membranes.push(partner);
-      result.exchanges = true;
-    } else {
-      if (lexer_.version5() && left_outside.empty()) result.left_outside = multiset(Within::rule);
-      if (!accept_arrow()) lexer_.expected("'-->'");
-      result.right_outside = right_side(extra.right_children);
-    }
-    if (!extra.priority.empty() || !extra.left_children.empty() || !extra.right_children.empty()) {
-      result.extra = static_cast<int32_t>(program_.rule_extras.size());
-      program_.rule_extras.push(extra);
-    }
-    result.membranes = program_.membranes.since(begin);
-    result.dissolves = dissolves_;
-    return result;
-  }
-
-  void debug_note() {
-    if (!lexer_.accept_word("@debug")) return;
-    if (lexer_.peek().kind != Token::Kind::string) lexer_.expected("a string");
-    lexer_.take();
-  }
-
-  // Returns the objects outside its membranes.
-  Terms right_side(PoolSpan<MembraneSyntax>& children) {
-    const Terms before = multiset(Within::rule);
-    for (int daughters = 0; at_membrane(); ++daughters) {
-      if (daughters == 2) sources_.reject(lexer_.peek().at, "a membrane divides into two, not more");
-      MembraneSyntax membrane = rule_contents(open_membrane(), Within::products, children);
-      membrane.label = close_membrane(/*needs_label=*/false);
-      program_.membranes.push(membrane);
-    }
-    return before.empty() ? multiset(Within::rule) : before;
+    return {use, rules_.multiset(Within::configuration), replaces};
   }
 
   Lexer& lexer_;
   const Sources& sources_;
   Program& program_;
   ExpressionParser phrases_;
+  RuleParser rules_{lexer_, program_, phrases_};
   bool has_header_ = false;
-  bool dissolves_ = false;
-  int64_t rules_ = 0;
 };
 
 }  // namespace

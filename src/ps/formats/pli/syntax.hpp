@@ -80,7 +80,8 @@ struct TermSyntax {
 };
 using Terms = PoolSpan<TermSyntax>;
 
-// `2,1`. Rules see only the first part; with the second, `@ms` and `@mu` single out a membrane.
+// `2,1`. With the second part, `@ms` and `@mu` single out a membrane. In a probabilistic system the second part names
+// an environment, and rules see it too.
 struct Label {
   Name name;
   int32_t second_part = -1;  // In Program::second_parts, since few labels have one.
@@ -146,10 +147,29 @@ struct RuleExtra {
   Code priority;
   PoolSpan<MembraneSyntax> left_children;  // In Program::rule_children, as are the right ones.
   PoolSpan<MembraneSyntax> right_children;
+  Code probability;
+  Code delay;
+  Symbol expression = kNoSymbol;
+  Offset expression_at{};
 };
 
+// In a spiking system: `@mu`, `@marcs`, whose names come in pairs, `@min` and `@mout`.
+struct NeuronList {
+  enum class Use : uint8_t { neurons, synapses, input, outputs };
+
+  Use use;
+  PoolSpan<Name> names;  // In Program::neuron_names.
+};
+
+// One pair of `@minst`.
+struct InputSyntax {
+  Code step;
+  Code spikes;
+};
+using InputTrain = PoolSpan<InputSyntax>;
+
 struct Statement {
-  std::variant<Assignment, Call, Block, Tree, LabelObjects, ObjectSet, RuleSyntax> action;
+  std::variant<Assignment, Call, Block, Tree, LabelObjects, ObjectSet, RuleSyntax, NeuronList, InputTrain> action;
   PoolSpan<Range> ranges;
   Offset at{};
 };
@@ -175,6 +195,8 @@ struct Program {
   Pool<Name> second_parts;
   Pool<RuleExtra> rule_extras;
   Pool<MembraneSyntax> rule_children;
+  Pool<Name> neuron_names;
+  Pool<InputSyntax> inputs;
   std::vector<Statement> globals;
   std::map<Symbol, Module> modules;
   int64_t statements = 0;
@@ -184,8 +206,9 @@ struct Program {
     constexpr int64_t kBytesPerModule = 2 * sizeof(Module);
     constexpr int64_t kBytesPerStatement = 3 * sizeof(Statement) / 2;  // Their lists grow by doubling.
     return symbols.bytes() + code.bytes() + constants.bytes() + ranges.bytes() + terms.bytes() + membranes.bytes() +
-           second_parts.bytes() + rule_extras.bytes() + rule_children.bytes() + std::ssize(modules) * kBytesPerModule +
-           statements * kBytesPerStatement + parameters * 2 * int64_t{sizeof(Name) + sizeof(Symbol)};
+           second_parts.bytes() + rule_extras.bytes() + rule_children.bytes() + neuron_names.bytes() + inputs.bytes() +
+           std::ssize(modules) * kBytesPerModule + statements * kBytesPerStatement +
+           parameters * 2 * int64_t{sizeof(Name) + sizeof(Symbol)};
   }
 };
 

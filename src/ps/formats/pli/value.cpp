@@ -85,6 +85,10 @@ Value calculate(Operator op, Value operand) {
       return std::sin(real);
     case Operator::cos:
       return std::cos(real);
+    case Operator::to_real:
+      return real;
+    case Operator::to_whole:
+      return whole ? operand : whole_if_it_fits(std::trunc(real));
     default:
       return real > 0 ? operand : int64_t{0};
   }

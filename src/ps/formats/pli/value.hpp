@@ -24,6 +24,9 @@ enum class Operator : uint8_t {
   cos,
   round,
   max0,
+  to_real,   // P-Lingua 5's (double_t).
+  to_whole,  // Its (int_t) and (long_t).
+  random,    // Its random(n), which the evaluator draws.
   // Two operands.
   add,
   subtract,

@@ -5,6 +5,7 @@
 #include "ps/formats/formats.hpp"
 #include "ps/formats/pli/lexer.hpp"
 #include "ps/model/cooperative_rule.hpp"
+#include "ps/model/spiking_rule.hpp"
 
 namespace gpualgo::ps {
 namespace {
@@ -45,7 +46,9 @@ void require_spellings(const Names& names, bool (*can_be_spelled)(std::string_vi
 
 // Outside active membranes, both dialects imply ChargeRule::latest_rule.
 void require_default_charge_rule(const Model& model) {
-  if (model.kind == SystemKind::active_membranes || model.charge_rule == ChargeRule::latest_rule) return;
+  if (model.kind == SystemKind::active_membranes || has_fixed_structure(model.kind) ||
+      model.charge_rule == ChargeRule::latest_rule)
+    return;
   for (RuleId id = 0; id < model.rules.size(); ++id) {
     if (changes_a_charge(model.rules[id])) refuse_to_write(".pli", "the charge rule latest-change", model, id);
   }
@@ -62,6 +65,47 @@ std::string object_sets(const Model& model) {
   if (model.kind == SystemKind::infinite_environment) write("@msInfEnv", root.objects);
   write("@ms1", model.alphabets[0]);
   write("@ms2", model.alphabets[1]);
+  return text;
+}
+
+std::string tree_of(const Job& job, const Model& model) {
+  std::string text = "  @mu =";
+  walk_membranes(
+      model,
+      [&](const InitialMembrane& membrane, int64_t depth) {
+        constexpr int64_t kDeepestIndent = 20;  // Beyond it the file would grow with the square of the depth.
+        job.poll();
+        text.append("\n").append(static_cast<size_t>(4 + 2 * std::min(depth, kDeepestIndent)), ' ');
+        text.append(describe(membrane.charge)).append("[");
+        const bool is_environment = depth == 0 && root_is_environment(model.kind);
+        if (!membrane.objects.empty() && !is_environment) text += describe(model, membrane.objects);
+      },
+      [&](const InitialMembrane& membrane, int64_t) {
+        text += "]'" + describe_label(model, membrane.label);
+        if (membrane.environment != kNoLabel) text += "," + describe_label(model, membrane.environment);
+      });
+  return text + ";\n";
+}
+
+std::string network_of(const Job& job, const Model& model) {
+  const auto label = [&](int32_t neuron) { return describe_label(model, model.membranes[neuron].label); };
+  if (model.membranes.size() == 1) refuse_to_write(".pli", "a spiking system without neurons");
+  std::string text;
+  for (int32_t neuron = 1; neuron < std::ssize(model.membranes); ++neuron) {
+    job.poll();
+    if (label(neuron) == kSpikingRootLabel) refuse_to_write(".pli", "a neuron with the label environment");
+    text += formatted("  @mu += {};\n", label(neuron));
+    const Multiset& spikes = model.membranes[neuron].objects;
+    if (!spikes.empty()) text += formatted("  @ms({}) = {};\n", label(neuron), describe(model, spikes));
+  }
+  const Network& network = model.network;
+  for (const Synapse& synapse : network.synapses) {
+    job.poll();
+    text += formatted("  @marcs += ({}, {});\n", label(synapse.source), label(synapse.target));
+  }
+  if (network.input != kNoNeuron) text += formatted("  @min = {};\n", label(network.input));
+  for (const InputSpikes& input : network.train) text += formatted("  @minst += ({}, {});\n", input.step, input.spikes);
+  for (const int32_t neuron : network.outputs) text += formatted("  @mout += {};\n", label(neuron));
   return text;
 }
 
@@ -83,21 +127,11 @@ std::string write_plingua(const Job& job, const Model& model) {
     }
   }
   if (overrules || !model.dissolves_once) {
-    text += formatted("@include \"{}{}\"\n", traits_of(model.kind).version5_name, kModelFileEnding);
+    text += formatted("@include \"{}\"\n", traits_of(model.kind).version5_file);
   }
-  text += "\ndef main()\n{\n  @mu =";
-  walk_membranes(
-      model,
-      [&](const InitialMembrane& membrane, int64_t depth) {
-        constexpr int64_t kDeepestIndent = 20;  // Beyond it the file would grow with the square of the depth.
-        job.poll();
-        text.append("\n").append(static_cast<size_t>(4 + 2 * std::min(depth, kDeepestIndent)), ' ');
-        text.append(describe(membrane.charge)).append("[");
-        const bool is_environment = depth == 0 && root_is_environment(model.kind);
-        if (!membrane.objects.empty() && !is_environment) text += describe(model, membrane.objects);
-      },
-      [&](const InitialMembrane& membrane, int64_t) { text += "]'" + describe_label(model, membrane.label); });
-  text += ";\n" + object_sets(model) + "\n";
+  text += "\ndef main()\n{\n";
+  text += model.kind == SystemKind::spiking ? network_of(job, model) : tree_of(job, model) + object_sets(model);
+  text += "\n";
   for (RuleId id = 0; id < model.rules.size(); ++id) {
     job.poll();
     text += "  " + describe_rule(model, id) + ";\n";
