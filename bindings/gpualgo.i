@@ -6,6 +6,8 @@
 #include <gpualgo/knn.h>
 #include <gpualgo/mss.h>
 #include <gpualgo/ps_sat.h>
+#include <gpualgo/ps_spiking.h>
+#include <gpualgo/ps_study.h>
 %}
 
 // SWIG's stdint.i is of no use: it makes int64_t either long long, which is another type on Linux,
@@ -48,6 +50,8 @@
 %include <gpualgo/ps_model.h>
 %include <gpualgo/ps.h>
 %include <gpualgo/ps_sat.h>
+%include <gpualgo/ps_spiking.h>
+%include <gpualgo/ps_study.h>
 %include <gpualgo/knn.h>
 %include <gpualgo/mss.h>
 

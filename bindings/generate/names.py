@@ -50,6 +50,7 @@ JAVA_NAMES = {
     "ps_stop_t": "PsSystem.Stop",
     "ps_summary_t": "PsSystem.Summary",
     "ps_verdict_t": "PsSystem.Verdict",
+    "ps_totals_info_t": "PsTotals.Info",
     "knn_labels_t": "KnnTable.Labels",
     "knn_table_info_t": "KnnTable.Info",
     "knn_metric_t": "KnnModel.Metric",

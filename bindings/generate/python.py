@@ -120,6 +120,8 @@ class Emitter:
             return Value("bool", "_convert.flag")
         if (enum := self.api.enums.get(field.type.name)) and {"ON", "OFF"} < {each.short_name for each in enum.values}:
             return Value("bool", f"{enum.name}.switch")
+        if field.type == TEXT and field.doc.startswith("Patterns of"):
+            return Value("str | Sequence[str | int]", "_convert.patterns")
         if field.type == TEXT and "separated by commas" in field.doc and field.name.endswith("s"):
             return Value("str | Sequence[str | int]", "_convert.words")
         if field.type == TEXT and field.name.endswith("column"):

@@ -10,8 +10,6 @@ public sealed unsafe class PsModel : NativeObject
 {
     internal PsModel(void* pointer, Context? context) : base(pointer, &Native.ps_model_destroy, context) { }
 
-    private delegate void TermReader(int* objects, long* counts, long capacity, long* size);
-
     /// <summary>Reads a file in any of the formats.</summary>
     public static PsModel Load(
         string path, PsLoadOptions? options = null, Context? context = null, CancellationToken cancellation = default)
@@ -73,7 +71,9 @@ public sealed unsafe class PsModel : NativeObject
         return new PsModel(model, null);
     }
 
-    /// <summary>An empty model of any kind. In a tissue, the first membrane is the environment. Since 1.1.</summary>
+    /// <summary>
+    /// An empty model of any kind. In a tissue or a spiking system, the first membrane is the environment. Since 1.1.
+    /// </summary>
     public static PsModel Create(PsModelKind kind)
     {
         PsModel model = Create();
@@ -209,6 +209,20 @@ public sealed unsafe class PsModel : NativeObject
         }
     }
 
+    /// <summary>
+    /// Sets the rounds in which DCBA shares objects out in a probabilistic model. A new model has 1. Since 1.1.
+    /// </summary>
+    public void SetRounds(int rounds)
+    {
+        using var call = new Call();
+        Native.ps_model_set_rounds(call.Write(this), rounds);
+    }
+
+    /// <summary>
+    /// The synapses, input and output of a spiking model. A change to them is a change to this model. Since 1.1.
+    /// </summary>
+    public PsNetwork Network => new(this);
+
     /// <summary>Copies a multiset into the arrays that C functions take, and returns their length.</summary>
     internal static int CopyTerms(
         Call call, IEnumerable<KeyValuePair<string, long>> multiset, out nint* names, out long* counts)
@@ -226,9 +240,7 @@ public sealed unsafe class PsModel : NativeObject
     {
         using var call = new Call();
         void* model = call.Read(this);
-        var files = new List<string>();
-        while (Call.String(Native.ps_model_included_file(model, files.Count)) is { } file) files.Add(file);
-        return files;
+        return PsParts.Texts(file => Call.String(Native.ps_model_included_file(model, file)));
     }
 
     /// <summary>
@@ -245,29 +257,23 @@ public sealed unsafe class PsModel : NativeObject
 
     /// <summary>The alphabet: the names of all objects.</summary>
     public IReadOnlyList<string> GetObjects() =>
-        List(info => info.Objects, (model, id) => ObjectName((void*)model, id));
+        List(info => info.Objects, (model, id) => PsParts.ObjectName((void*)model, id));
 
-    public IReadOnlyList<string> GetLabels() => List(info => info.Labels, (model, id) => LabelName((void*)model, id));
+    public IReadOnlyList<string> GetLabels() =>
+        List(info => info.Labels, (model, id) => PsParts.LabelName((void*)model, id));
 
     /// <summary>The initial configuration.</summary>
     public IReadOnlyList<PsMembrane> GetMembranes() =>
-        List(info => info.Membranes, (model, index) => MembraneOf((void*)model, index));
+        List(info => info.Membranes, (model, index) => PsParts.MembraneOf((void*)model, index));
 
     /// <summary>The rules, in the order in which a step tries them. A trace numbers the rules in this order.</summary>
-    public IReadOnlyList<PsRule> GetRules() => List(info => info.Rules, (model, index) => RuleOf((void*)model, index));
+    public IReadOnlyList<PsRule> GetRules() =>
+        List(info => info.Rules, (model, index) => PsParts.RuleOf((void*)model, index));
 
     public PsRule GetRule(int index)
     {
         using var call = new Call();
-        return RuleOf(call.Read(this), index);
-    }
-
-    internal static Dictionary<string, long> Named(
-        ReadOnlySpan<int> objects, ReadOnlySpan<long> counts, Func<int, string> nameOf)
-    {
-        var multiset = new Dictionary<string, long>(objects.Length);
-        for (int i = 0; i < objects.Length; ++i) multiset[nameOf(objects[i])] = counts[i];
-        return multiset;
+        return PsParts.RuleOf(call.Read(this), index);
     }
 
     private T[] List<T>(Func<ps_model_info_t, long> size, Func<nint, int, T> item)
@@ -277,51 +283,6 @@ public sealed unsafe class PsModel : NativeObject
         var info = new ps_model_info_t(call);
         Native.ps_model_get_info(model, info);
         return [.. Enumerable.Range(0, checked((int)size(info))).Select(index => item((nint)model, index))];
-    }
-
-    private static string ObjectName(void* model, int id) => Call.String(Native.ps_model_object_name(model, id))!;
-
-    private static string LabelName(void* model, int id) => Call.String(Native.ps_model_label_name(model, id))!;
-
-    private static Dictionary<string, long> Multiset(Call call, void* model, TermReader read)
-    {
-        long size;
-        read(null, null, 0, &size);
-        read(call.Output(out int[] objects, size), call.Output(out long[] counts, size), size, &size);
-        return Named(objects, counts, id => ObjectName(model, id));
-    }
-
-    private static Dictionary<string, long> Single(void* model, int id) =>
-        id == Native.PS_NONE ? [] : new() { [ObjectName(model, id)] = 1 };
-
-    private static PsMembrane MembraneOf(void* model, int index)
-    {
-        using var call = new Call();
-        var info = new ps_initial_membrane_t(call);
-        Native.ps_model_get_membrane(model, index, info);
-        var objects = Multiset(
-            call, model,
-            (ids, counts, room, size) => Native.ps_model_get_objects(model, index, ids, counts, room, size));
-        return new PsMembrane(index, info.Parent, LabelName(model, info.Label), (Charge)info.Charge, objects);
-    }
-
-    private static PsRule RuleOf(void* model, int index)
-    {
-        using var call = new Call();
-        var rule = new ps_rule_t(call);
-        Native.ps_model_get_rule(model, index, rule);
-        string text = call.TextFrom(
-            (bytes, room, size) => Native.ps_model_get_rule_text(model, index, bytes, room, size));
-        TermReader evolved = (ids, counts, capacity, size) =>
-            Native.ps_model_get_products(model, index, ids, counts, capacity, size);
-        var products = rule.Kind == Native.PS_RULE_EVOLUTION
-            ? Multiset(call, model, evolved)
-            : Single(model, rule.Product);
-        return new PsRule(
-            (PsRuleKind)rule.Kind, LabelName(model, rule.Label), (Charge)rule.Charge,
-            rule.Trigger == Native.PS_NONE ? "" : ObjectName(model, rule.Trigger),
-            (Charge)rule.NewCharge, products, (Charge)rule.SecondCharge, Single(model, rule.SecondProduct),
-            text, Call.String(rule.File), rule.Line);
     }
 
     // ---- Saving and testing ----

@@ -18,7 +18,8 @@ public sealed unsafe class PsSystem : NativeObject
 
     private PsSystem(void* pointer, Context? context) : base(pointer, &Native.ps_system_destroy, context) { }
 
-    private sealed record Names(IReadOnlyList<string> Objects, IReadOnlyList<string> Labels);
+    private sealed record Names(
+        IReadOnlyList<string> Objects, IReadOnlyList<string> Labels, IReadOnlyList<string> Outputs);
 
     // A membrane of a page, and where its objects lie among those of the page.
     private readonly record struct Listed(long Number, long Parent, string Label, Charge Charge, int Start, int End);
@@ -112,6 +113,20 @@ public sealed unsafe class PsSystem : NativeObject
         return SummaryOf(call, system);
     }
 
+    /// <summary>
+    /// Runs as <see cref="Run"/> does, and takes the totals of this one run. With 0 steps they are those of the present
+    /// configuration. Since 1.1.
+    /// </summary>
+    public PsTotals RunTotals(
+        long maxSteps = UntilHalted, PsTotalsOptions? options = null, CancellationToken cancellation = default)
+    {
+        using var call = new Call();
+        void* totals;
+        Native.ps_system_run_totals(
+            call.Context(Context, cancellation), call.Write(this), maxSteps, options?.ToNative(call), &totals);
+        return new PsTotals(call, totals);
+    }
+
     /// <summary>Takes one step. Returns false, having changed nothing, if no rule is applicable.</summary>
     public bool Step(CancellationToken cancellation = default) =>
         ExactSummary.Summary.Steps < Run(1, null, cancellation).Steps;
@@ -166,7 +181,7 @@ public sealed unsafe class PsSystem : NativeObject
         long size = NativeSummary(call, system).EnvironmentSize;
         Native.ps_system_get_environment(
             system, call.Output(out int[] objects, size), call.Output(out long[] counts, size), size);
-        return PsModel.Named(objects, counts, ObjectName);
+        return PsParts.Named(objects, counts, ObjectName);
     }
 
     /// <summary>As <see cref="GetEnvironment"/>, for counts of any size. Since 1.1.</summary>
@@ -178,6 +193,18 @@ public sealed unsafe class PsSystem : NativeObject
         var counts = new PsCounts(call, size);
         Native.ps_system_get_exact_environment(system, call.Output(out int[] objects, size), counts.At(0), size);
         return counts.Named(objects, 0, objects.Length, ObjectName);
+    }
+
+    /// <summary>
+    /// The train of each output neuron, by its label: for each step so far, '1' if it fired and '0' if not. Since 1.1.
+    /// </summary>
+    public IReadOnlyDictionary<string, string> GetTrains()
+    {
+        using var call = new Call();
+        void* system = call.Read(this);
+        string TrainOf(int output) =>
+            call.TextFrom((bytes, room, size) => Native.ps_system_get_train(system, output, bytes, room, size));
+        return KnownNames().Outputs.Select((label, output) => (label, TrainOf(output))).ToDictionary();
     }
 
     /// <summary>Every membrane, breadth first, read a page at a time as it is enumerated.</summary>
@@ -195,7 +222,7 @@ public sealed unsafe class PsSystem : NativeObject
             page, call.Output(out int[] objects, entries), call.Output(out long[] counts, entries), entries);
         return Array.ConvertAll(membranes, one => new PsMembrane(
             one.Number, one.Parent, one.Label, one.Charge,
-            PsModel.Named(objects.AsSpan(one.Start..one.End), counts.AsSpan(one.Start..one.End), ObjectName)));
+            PsParts.Named(objects.AsSpan(one.Start..one.End), counts.AsSpan(one.Start..one.End), ObjectName)));
     }
 
     /// <summary>As <see cref="GetMembranes"/>, for counts of any size. Since 1.1.</summary>
@@ -239,7 +266,7 @@ public sealed unsafe class PsSystem : NativeObject
     {
         if (names != null) return names;
         using PsModel model = GetModel();
-        return names = new Names(model.GetObjects(), model.GetLabels());
+        return names = new Names(model.GetObjects(), model.GetLabels(), model.Network.GetOutputNeurons());
     }
 
     private static ps_summary_t NativeSummary(Call call, void* system)

@@ -17,8 +17,8 @@ public sealed record PsExactMembrane(
 public sealed record PsExactSummary(PsSummary Summary, BigInteger Membranes, BigInteger PeakMembranes);
 
 /// <summary>
-/// A rule of a model. For division, the new charge and the products are the first daughter's. An exchange, a transition
-/// and a transport have an empty trigger and no products: their objects are only in the text.
+/// A rule of a model. For division, the new charge and the products are the first daughter's. An exchange, and the
+/// kinds from transition on, have an empty trigger and no products: their objects are only in the text.
 /// </summary>
 public sealed record PsRule(
     PsRuleKind Kind, string Label, Charge Charge, string Trigger, Charge NewCharge,

@@ -86,6 +86,12 @@ def words(value: Any, name: str) -> bytes | None:
     return b",".join(items)
 
 
+def patterns(value: Any, name: str) -> bytes:
+    """An entry may hold commas, as "X{1,*}" does: the library splits a list of patterns only outside braces."""
+    items = [value] if isinstance(value, str) or not isinstance(value, Iterable) else value
+    return b",".join(column(item, name) or b"" for item in items)
+
+
 def contents(value: Any, name: str) -> bytes:
     """What a file would hold, from text, bytes or an open file."""
     value = value.read() if hasattr(value, "read") else value

@@ -64,6 +64,8 @@ internal static class OptionEffectsTests
         {
             ["ps_load_options"] = new PsLoadOptions(),
             ["ps_options"] = new PsOptions(),
+            ["ps_totals_options"] = new PsTotalsOptions(),
+            ["ps_ensemble_options"] = new PsEnsembleOptions(),
             ["knn_read_options"] = new KnnReadOptions(),
             ["knn_fit_options"] = new KnnFitOptions(),
             ["knn_query_options"] = new KnnQueryOptions(),
@@ -109,6 +111,12 @@ internal static class OptionEffectsTests
         private object? PsOutcome()
         {
             using var model = PsModel.Parse(File.ReadAllBytes(input), Get<PsLoadOptions>(), Cpu);
+            if (observed is "means" or "objects")
+            {
+                PsTotals totals = PsEnsemble.Run(
+                    model, 1, PsSystem.UntilHalted, Get<PsTotalsOptions>(), Get<PsEnsembleOptions>());
+                return observed == "means" ? totals.Means : totals.Objects;
+            }
             using var system = PsSystem.Start(model, Get<PsOptions>());
             PsSummary summary = system.Run();
             return observed == "environment" ? system.GetEnvironment() : FieldOf(summary);

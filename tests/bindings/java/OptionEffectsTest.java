@@ -77,6 +77,8 @@ class OptionEffectsTest {
     private final String observed;
     private final PsLoadOptions load = new PsLoadOptions();
     private final PsOptions run = new PsOptions();
+    private final PsTotalsOptions totals = new PsTotalsOptions();
+    private final PsEnsembleOptions ensemble = new PsEnsembleOptions();
     private final KnnReadOptions read = new KnnReadOptions();
     private final KnnFitOptions fit = new KnnFitOptions();
     private final KnnQueryOptions query = new KnnQueryOptions();
@@ -95,8 +97,9 @@ class OptionEffectsTest {
         value.getAsJsonObject().asMap().forEach((variable, number) -> load.define(variable, number.getAsNumber()));
         return;
       }
-      Object options = Map.of("ps_load_options", load, "ps_options", run, "knn_read_options", read, "knn_fit_options",
-                              fit, "knn_query_options", query, "mss_options", mss, "mss_file_options", mss)
+      Object options = Map.of("ps_load_options", load, "ps_options", run, "ps_totals_options", totals,
+                              "ps_ensemble_options", ensemble, "knn_read_options", read, "knn_fit_options", fit,
+                              "knn_query_options", query, "mss_options", mss, "mss_file_options", mss)
                            .get(words[0]);
       String name = SETTERS.getOrDefault(words[1], camelCase(words[1]));
       Method setter = Arrays.stream(options.getClass().getMethods())
@@ -132,6 +135,10 @@ class OptionEffectsTest {
     private Object psOutcome() throws Exception {
       try (PsModel model = PsModel.parse(CPU, Files.readAllBytes(input), load);
           PsSystem system = PsSystem.start(CPU, model, run)) {
+        if (observed.equals("means") || observed.equals("objects")) {
+          PsTotals table = PsEnsemble.run(model, 1, PsSystem.UNTIL_HALTED, totals, ensemble);
+          return observed.equals("means") ? table.means() : table.objects();
+        }
         PsSystem.Summary summary = system.run();
         return observed.equals("environment") ? system.environment() : fieldOf(summary);
       }

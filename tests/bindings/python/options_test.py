@@ -13,6 +13,7 @@ ROWS = json.loads((Path(__file__).parents[1] / "option_effects.json").read_text(
 ERRORS = {
     "invalid_argument": gpualgo.InvalidArgumentError,
     "bad_input": gpualgo.BadInputError,
+    "io_error": gpualgo.FileError,
     "unsupported": gpualgo.UnsupportedError,
 }
 
@@ -27,6 +28,9 @@ def of_struct(options, *structs):
 def observe_ps(folder, options, row):
     loading = of_struct(options, "ps_load_options")
     model = ps.Model.parse((folder / "input").read_bytes(), loading.pop("definitions", None), **loading)
+    if row["observe"] in ("means", "objects"):
+        totals = ps.ensemble(model, runs=1, **of_struct(options, "ps_totals_options", "ps_ensemble_options"))
+        return totals[row["observe"].removesuffix("s")].tolist()
     # A seed alone would choose the policy "random".
     result = ps.run(model, **{"policy": "first", **of_struct(options, "ps_options")})
     return getattr(result, row["observe"].removeprefix("summary."))

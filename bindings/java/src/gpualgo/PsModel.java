@@ -4,11 +4,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
@@ -83,7 +81,7 @@ public final class PsModel extends NativeObject {
     }
   }
 
-  /** An empty model of any kind. In a tissue, the first membrane is the environment. Since 1.1. */
+  /** An empty model of any kind. In a tissue or a spiking system, the first membrane is the environment. Since 1.1. */
   public static PsModel create(Kind kind) {
     int code = kind.code();
     PsModel model = create();
@@ -193,6 +191,16 @@ public final class PsModel extends NativeObject {
     }
   }
 
+  /** Sets the rounds in which DCBA shares objects out in a probabilistic model. A new model has 1. Since 1.1. */
+  public void setRounds(int rounds) {
+    try (Call call = new Call()) {
+      Native.ps_model_set_rounds(call.write(this), rounds);
+    }
+  }
+
+  /** The synapses, input and output of a spiking model. A change to them is a change to this model. Since 1.1. */
+  public PsNetwork network() { return new PsNetwork(this); }
+
   /** A multiset as the arrays that C functions take. */
   record Terms(Pointer objects, Pointer counts, int size) {
     static Terms of(Call call, Map<String, ? extends Number> multiset) {
@@ -226,10 +234,7 @@ public final class PsModel extends NativeObject {
   public List<String> includedFiles() {
     try (Call call = new Call()) {
       Pointer model = call.read(this);
-      return IntStream.iterate(0, file -> file + 1)
-          .mapToObj(file -> Native.ps_model_included_file(model, file).text())
-          .takeWhile(Objects::nonNull)
-          .toList();
+      return PsParts.texts(file -> Native.ps_model_included_file(model, file));
     }
   }
 
@@ -256,16 +261,16 @@ public final class PsModel extends NativeObject {
 
   /** The initial configuration. */
   public List<PsMembrane> membranes() {
-    return list(ps_model_info_t::getMembranes, model -> index -> membrane(model, index));
+    return list(ps_model_info_t::getMembranes, model -> index -> PsParts.membrane(model, index));
   }
 
   /** The rules, in the order in which a step tries them. A trace numbers the rules in this order. */
-  public List<PsRule> rules() { return list(ps_model_info_t::getRules, model -> index -> rule(model, index)); }
+  public List<PsRule> rules() { return list(ps_model_info_t::getRules, model -> index -> PsParts.rule(model, index)); }
 
   /** One of {@link #rules()}. */
   public PsRule rule(int index) {
     try (Call call = new Call()) {
-      return rule(call.read(this), index);
+      return PsParts.rule(call.read(this), index);
     }
   }
 
@@ -275,57 +280,6 @@ public final class PsModel extends NativeObject {
       var info = new ps_model_info_t(call);
       Native.ps_model_get_info(model, info);
       return IntStream.range(0, Pointer.length(size.applyAsLong(info))).mapToObj(items.apply(model)).toList();
-    }
-  }
-
-  private interface TermReader {
-    void read(Pointer objects, Pointer counts, long capacity, Pointer size);
-  }
-
-  private static Map<String, Long> multiset(Call call, Pointer model, TermReader reader) {
-    Pointer found = call.word();
-    reader.read(Pointer.NULL, Pointer.NULL, 0, found);
-    int size = Pointer.length(found.asLong());
-    Pointer objects = call.output(size, Integer.BYTES);
-    Pointer counts = call.output(size, Long.BYTES);
-    reader.read(objects, counts, size, found);
-    return named(objects.ints(size), counts.longs(size), 0, size, id -> Native.ps_model_object_name(model, id).text());
-  }
-
-  static Map<String, Long> named(int[] objects, long[] counts, int from, int to, IntFunction<String> nameOf) {
-    Map<String, Long> multiset = new LinkedHashMap<>();
-    for (int i = from; i < to; ++i) multiset.put(nameOf.apply(objects[i]), counts[i]);
-    return Collections.unmodifiableMap(multiset);
-  }
-
-  private static Map<String, Long> single(Pointer model, int object) {
-    return object == Native.PS_NONE ? Map.of() : Map.of(Native.ps_model_object_name(model, object).text(), 1L);
-  }
-
-  private static PsMembrane membrane(Pointer model, int index) {
-    try (Call call = new Call()) {
-      var info = new ps_initial_membrane_t(call);
-      Native.ps_model_get_membrane(model, index, info);
-      TermReader contents =
-          (ids, counts, room, size) -> Native.ps_model_get_objects(model, index, ids, counts, room, size);
-      return new PsMembrane(index, info.getParent(), Native.ps_model_label_name(model, info.getLabel()).text(),
-          Charge.of(info.getCharge()), multiset(call, model, contents));
-    }
-  }
-
-  private static PsRule rule(Pointer model, int index) {
-    try (Call call = new Call()) {
-      var rule = new ps_rule_t(call);
-      Native.ps_model_get_rule(model, index, rule);
-      String text = call.textFrom((out, room, size) -> Native.ps_model_get_rule_text(model, index, out, room, size));
-      TermReader evolved =
-          (ids, counts, room, size) -> Native.ps_model_get_products(model, index, ids, counts, room, size);
-      PsRule.Kind kind = PsRule.Kind.of(rule.getKind());
-      return new PsRule(kind, Native.ps_model_label_name(model, rule.getLabel()).text(), Charge.of(rule.getCharge()),
-          Native.ps_model_object_name(model, rule.getTrigger()).text(), Charge.of(rule.getNewCharge()),
-          kind == PsRule.Kind.EVOLUTION ? multiset(call, model, evolved) : single(model, rule.getProduct()),
-          Charge.of(rule.getSecondCharge()), single(model, rule.getSecondProduct()), text, rule.getFile().text(),
-          rule.getLine());
     }
   }
 

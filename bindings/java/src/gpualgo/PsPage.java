@@ -55,7 +55,7 @@ final class PsPage {
   }
 
   private PsMembrane membrane(int i, int[] objects, long[] counts) {
-    var contents = PsModel.named(objects, counts, start(i), start(i + 1), objectNames::get);
+    var contents = PsParts.named(objects, counts, start(i), start(i + 1), objectNames::get);
     return new PsMembrane(first + i, parents[i], labelNames.get(labels[i]), Charge.of(charges[i]), contents);
   }
 

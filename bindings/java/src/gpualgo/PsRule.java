@@ -8,8 +8,8 @@ import java.util.Map;
  * @param kind what the rule does to its membrane
  * @param label the label of the membranes that the rule applies to
  * @param charge the charge that those membranes must have
- * @param trigger the object on the rule's left side; null for an exchange, a transition and a transport, whose
- *     objects are only in {@code text}
+ * @param trigger the object on the rule's left side; null for an exchange and for the kinds from transition on,
+ *     whose objects are only in {@code text}
  * @param newCharge the membrane's charge afterwards; for division, the first daughter's
  * @param products the objects that the rule makes; for division, the first daughter's
  * @param secondCharge for division, the second daughter's charge

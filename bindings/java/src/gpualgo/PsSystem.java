@@ -72,7 +72,7 @@ public final class PsSystem extends NativeObject {
   /** A {@link PsMembrane} whose counts may be of any size. Since 1.1. */
   public record ExactMembrane(long number, long parent, String label, Charge charge, Map<String, BigInteger> objects) {}
 
-  private record Names(List<String> objects, List<String> labels) {}
+  private record Names(List<String> objects, List<String> labels, List<String> outputs) {}
 
   private volatile Names names;
 
@@ -156,6 +156,18 @@ public final class PsSystem extends NativeObject {
     }
   }
 
+  /**
+   * Runs as {@link #run(long)} does, and takes the totals of this one run. With 0 steps they are those of the present
+   * configuration. Since 1.1.
+   */
+  public PsTotals runTotals(long maxSteps, PsTotalsOptions options) {
+    try (Call call = new Call()) {
+      Pointer slot = call.word();
+      Native.ps_system_run_totals(call.context(context()), call.write(this), maxSteps, options.toNative(call), slot);
+      return new PsTotals(call, slot.asPointer());
+    }
+  }
+
   /** Takes one step. Returns false, having changed nothing, if no rule is applicable. */
   public boolean step() { return exactSummary().summary.steps < run(1).steps; }
 
@@ -227,7 +239,7 @@ public final class PsSystem extends NativeObject {
       Pointer objects = call.output(size, Integer.BYTES);
       Pointer counts = call.output(size, Long.BYTES);
       Native.ps_system_get_environment(system, objects, counts, size);
-      return PsModel.named(objects.ints(size), counts.longs(size), 0, size, names().objects::get);
+      return PsParts.named(objects.ints(size), counts.longs(size), 0, size, names().objects::get);
     }
   }
 
@@ -240,6 +252,20 @@ public final class PsSystem extends NativeObject {
       var counts = new PsCounts(call, size);
       Native.ps_system_get_exact_environment(system, objects, counts.texts(), size);
       return counts.named(objects.ints(size), 0, size, names().objects::get);
+    }
+  }
+
+  /** The train of each output neuron, by its label: for each step so far, '1' if it fired and '0' if not. Since 1.1. */
+  public Map<String, String> trains() {
+    try (Call call = new Call()) {
+      Pointer system = call.read(this);
+      Map<String, String> trains = new LinkedHashMap<>();
+      for (String label : names().outputs) {
+        int output = trains.size();
+        trains.put(
+            label, call.textFrom((out, room, size) -> Native.ps_system_get_train(system, output, out, room, size)));
+      }
+      return Collections.unmodifiableMap(trains);
     }
   }
 
@@ -273,7 +299,7 @@ public final class PsSystem extends NativeObject {
   private Names names() {
     if (names == null) {
       try (PsModel model = model()) {
-        names = new Names(model.objects(), model.labels());
+        names = new Names(model.objects(), model.labels(), model.network().outputNeurons());
       }
     }
     return names;

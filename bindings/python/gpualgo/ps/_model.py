@@ -4,23 +4,27 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import os
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from gpualgo import _c, _convert
-from gpualgo._context import call
+from gpualgo._context import PLAIN, call
 from gpualgo._native import Handle, Pointer
-from gpualgo._object import MutableObject
 from gpualgo.ps import _multiset
 from gpualgo.ps._multiset import Multiset
+from gpualgo.ps._network import Network
 from gpualgo.ps._records import Membrane, Rule
 from gpualgo.types import PsCharge, PsChargeRule, PsFormat, PsLoadOptions, PsModelInfo, PsModelKind, StrPath
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-Parameters: TypeAlias = Mapping[str, float] | None
-_Pickled: TypeAlias = tuple[list[str], list[Membrane], list[Rule], PsChargeRule] | bytes | PsModelKind
+    from gpualgo.ps._system import System
+
+# Values of global variables, or the path of a file of them.
+Parameters: TypeAlias = Mapping[str, float] | StrPath | None
+_Pickled: TypeAlias = "tuple[list[str], list[Membrane], list[Rule], PsChargeRule] | bytes | PsModelKind | System"
 
 
 def object_name(model: Handle, number: int) -> str:
@@ -32,6 +36,10 @@ def label_name(model: Handle, number: int) -> str:
 
 
 def _settings(parameters: Parameters, options: PsLoadOptions) -> _c.ps_load_options_t:
+    if isinstance(parameters, str | os.PathLike):
+        if options.get("parameters_path") is not None:
+            raise TypeError("parameters and parameters_path both name a file; give only one")
+        return _c.ps_load_options({**options, "parameters_path": parameters})
     assignments = [f"{name} = {value}" for name, value in (parameters or {}).items()]
     if assignments:
         options = {**options, "definitions": "; ".join(filter(None, [*assignments, options.get("definitions")]))}
@@ -74,7 +82,7 @@ def _read_rule(model: Handle, number: int) -> Rule:
     )
 
 
-class Model(MutableObject):
+class Model(Network):
     """An alphabet, a tree of membranes, their multisets, and rules. `Model()` is empty, to be built by calls.
 
     A multiset is a mapping such as {"a": 3}, a list of names, or one name. A charge is "neutral", "plus" or "minus".
@@ -91,7 +99,8 @@ class Model(MutableObject):
 
     @classmethod
     def load(cls, path: StrPath, parameters: Parameters = None, **options: Unpack[PsLoadOptions]) -> Model:
-        """Reads P-Lingua, XML or .bin. `parameters`, such as {"n": 6}, replace the program's own assignments."""
+        """Reads P-Lingua, XML or .bin. `parameters` replace the program's own assignments: give a mapping such as
+        {"n": 6}, or the path of a file."""
         with call() as context:
             return cls._of(_c.ps_model_load(context, path, _settings(parameters, options)))
 
@@ -221,6 +230,11 @@ class Model(MutableObject):
         with self._using() as model:
             _c.ps_model_set_charge_rule(model, rule)
 
+    def set_rounds(self, rounds: int) -> None:
+        """Sets the rounds in which DCBA shares objects out in a probabilistic model. A new model has 1."""
+        with self._using() as model:
+            _c.ps_model_set_rounds(model, rounds)
+
     @property
     def info(self) -> PsModelInfo:
         with self._using() as model:
@@ -273,7 +287,13 @@ class Model(MutableObject):
     __copy__ = copy
 
     def __getstate__(self) -> _Pickled:
-        """No file format can hold every rule of active membranes that calls can build, so a pickle holds the parts."""
+        """No file format can hold every rule of active membranes that calls can build, so a pickle holds the parts.
+        Only a checkpoint holds all of a probabilistic or spiking model."""
+        if self.kind in ("probabilistic", "spiking") and self.info.membranes:
+            from gpualgo.ps._system import System
+
+            with PLAIN:
+                return System(self)
         if self.kind != "active_membranes":
             return self.to_bytes("xml") if self.info.membranes or self.info.rules else self.kind
         return self.objects, self.membranes, self.rules, self.charge_rule
@@ -282,6 +302,9 @@ class Model(MutableObject):
         if isinstance(state, bytes):
             with call() as context:
                 self._own(_c.ps_model_parse(context, state, len(state), _settings(None, {})))
+            return
+        if not isinstance(state, str | tuple):
+            self._own(state.model._handle)
             return
         self._own(_c.ps_model_create())
         if isinstance(state, str):

@@ -21,7 +21,7 @@ class Membrane:
 class Rule:
     """`products` is the right side or, for division, what the first daughter gets. `str(rule)` is P-Lingua.
 
-    An exchange, a transition and a transport have an empty `trigger` and no `products`: their objects are in `text`.
+    Only the kinds of active membranes, and separation, have a `trigger` and `products`. Others' objects are in `text`.
     """
 
     kind: PsRuleKind

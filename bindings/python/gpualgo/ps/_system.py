@@ -20,8 +20,11 @@ from gpualgo._object import MutableObject
 from gpualgo.ps import _counts, _multiset
 from gpualgo.ps._model import Model, Parameters, label_name, object_name
 from gpualgo.ps._multiset import Multiset
+from gpualgo.ps._network import output_neurons
 from gpualgo.ps._records import Membrane, Result, Step, Trace
-from gpualgo.types import PsOptions, PsSummary, PsTally, StrPath
+from gpualgo.ps._totals import Totals
+from gpualgo.ps._trains import Trains
+from gpualgo.types import PsOptions, PsSummary, PsTally, PsTotalsOptions, StrPath
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,15 +32,16 @@ if TYPE_CHECKING:
 _PAGE_MEMBRANES = 4096
 
 
-def _step_limit(max_steps: int | None) -> int:
+def step_limit(max_steps: int | None) -> int:
     if max_steps is not None and _convert.int64(max_steps, "max_steps") < 0:
         raise InvalidArgumentError(f"max_steps is {max_steps}, but must be at least 0, or None for no limit")
     return _c.PS_UNTIL_HALTED if max_steps is None else max_steps
 
 
-def _model_from(source: Model | StrPath, parameters: Parameters) -> Model:
+def model_from(source: Model | StrPath, parameters: Parameters, seed: int | None) -> Model:
+    """A file's `random(n)` is drawn from the seed of the run."""
     if not isinstance(source, Model):
-        return Model.load(source, parameters)
+        return Model.load(source, parameters, seed=seed)
     if parameters:
         raise InvalidArgumentError("parameters apply when a model is read: pass them to Model.load()")
     return source
@@ -67,15 +71,16 @@ def _read_summary(system: Handle) -> PsSummary:
 class System(MutableObject):
     """A computation, from the initial configuration of a model or of a model's file.
 
-    A `seed` chooses the policy "random". The system keeps the back end, devices and ranks of the context that it was
-    made in. A step happens whole or not at all, so after an error or Ctrl-C the system can be read, saved and run on.
+    A `seed` chooses the policy "random", and also seeds a file's `random(n)`. The system keeps the back end, devices
+    and ranks of the context that it was made in. A step happens whole or not at all, so after an error or Ctrl-C the
+    system can be read, saved and run on.
     """
 
     def __init__(self, model: Model | StrPath, parameters: Parameters = None, **options: Unpack[PsOptions]) -> None:
         if options.get("seed") is not None and options.get("policy") is None:
             options["policy"] = "random"
         settings = _c.ps_options(options)
-        with _model_from(model, parameters)._using() as source, call() as context:
+        with model_from(model, parameters, options.get("seed"))._using() as source, call() as context:
             self._start(_c.ps_system_create(context, source, settings))
 
     def _start(self, handle: Handle) -> System:
@@ -105,7 +110,7 @@ class System(MutableObject):
 
         `on_step` is called after each step, which takes longer. An exception from it ends the run.
         """
-        limit = _step_limit(max_steps)
+        limit = step_limit(max_steps)
         with self._using() as system:
             running = call()
             with running as context:
@@ -125,6 +130,23 @@ class System(MutableObject):
         steps = Trace()
         self.run(max_steps, steps.append)
         return steps
+
+    def run_totals(self, max_steps: int | None = None, **options: Unpack[PsTotalsOptions]) -> Totals:
+        """Runs, and returns the totals of this one run. With 0 steps they are those of the present configuration."""
+        settings = _c.ps_totals_options(options)
+        with self._using() as system, call() as context:
+            totals = _c.ps_system_run_totals(context, system, step_limit(max_steps), settings)
+        return Totals(totals)
+
+    @property
+    def trains(self) -> Trains:
+        """What the output neurons of a spiking system have done so far."""
+        trains = Trains()
+        with self._using() as system:
+            for output, label in enumerate(output_neurons(self._model)):
+                read = functools.partial(_c.ps_system_get_train, system, output)
+                trains[label] = _convert.sized_bytes(read, terminated=True).decode()
+        return trains
 
     def membranes(self, first: int = 0, count: int | None = None) -> Iterator[Membrane]:
         """The membranes from number `first` on, breadth first. They are read a page at a time as the iterator advances,
@@ -220,5 +242,5 @@ def tally(
 ) -> PsTally:
     """Runs a model many times under the policy "random", with seeds from `seed` up, and counts the answers."""
     # The copy leaves the model free for other threads.
-    with _model_from(model, parameters).copy()._using() as source, call() as context:
-        return _c.ps_model_tally(context, source, seed, runs, _step_limit(max_steps))
+    with model_from(model, parameters, seed).copy()._using() as source, call() as context:
+        return _c.ps_model_tally(context, source, seed, runs, step_limit(max_steps))
