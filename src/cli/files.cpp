@@ -57,7 +57,7 @@ void Files::check_outputs() const {
     const fs::file_status status = fs::status(path, unknown);
     if (!is_output(role) || fs::is_other(status)) continue;  // Opening a pipe would be seen by its reader.
     if (role == FileRole::picture && fs::is_regular_file(status) && !fs::is_empty(path, unknown) && !is_svg(path)) {
-      throw UsageError(formatted("{}: --plot replaces only an SVG picture, and this file is none; choose another name",
+      throw UsageError(formatted("{}: a plot replaces only an SVG picture, and this file is none; choose another name",
                                  printable(path)));
     }
     const gpualgo::AtomicFile trial(path);

@@ -56,6 +56,11 @@ class ClusterTest(CommandTest):
         self.check("ps", "queens", 4, "--spread-from", 100, ranks=(2, 5))
         self.check("ps", "sat", self.write("f.cnf", "p cnf 1 1\n1 0\n"), "--spread-from", 1, ranks=(3,))
 
+    def test_studies(self):
+        examples = MODELS.parents[2] / "examples/models"
+        self.check("ps", "run", examples / "deer.pli", "--steps", 12, "--every", 4, "--runs", 200, ranks=(3,))
+        self.check("ps", "run", examples / "spiking_counter.pli", ranks=(3,))
+
     def test_neighbours(self):
         rows = [[self.random.randrange(4) for _ in range(3)] for _ in range(200)]
         table = self.write("t.csv", "".join(f"{a},{b},{c},{'xyz'[(a + b) % 3]}\n" for a, b, c in rows))

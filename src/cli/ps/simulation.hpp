@@ -14,6 +14,8 @@
 #include "cli/ps/groups.hpp"
 #include "cli/ps/history.hpp"
 #include "cli/ps/model_options.hpp"
+#include "cli/ps/totals.hpp"
+#include "cli/ps/trains.hpp"
 
 namespace cli {
 
@@ -26,6 +28,7 @@ struct SimulationOptions {
   bool group = false;
   bool trace = false;
   std::string plot;
+  std::string raster;
   std::string checkpoint;
   std::optional<double> checkpoint_every;
   std::string resume;
@@ -35,15 +38,23 @@ std::vector<Option> simulation_options(SimulationOptions& options);
 
 // The value of --steps for the library.
 int64_t step_limit(const SimulationOptions& options);
+void check_checkpoint_interval(const SimulationOptions& options);
+
+// How a run ended, as keys of an open object and as rows of a table.
+void write_outcome(Json& json, const ps_summary_t& summary);
+std::vector<std::vector<std::string>> outcome_rows(const ps_summary_t& summary, bool has_fixed_structure);
 
 class Simulation {
  public:
   // Runs `model`, or under --resume the checkpoint. If both are given, the checkpoint must be of that model.
-  // This saves the checkpoint and the plot, and prints only the trace.
-  Simulation(RunContext& context, const ps_model_t* model, const SimulationOptions& options);
+  // This saves the checkpoint and the plots of its own options, and prints only the trace.
+  Simulation(RunContext& context, const ps_model_t* model, const SimulationOptions& options,
+             const TotalsOptions* totals = nullptr);
 
   const ps_system_t* system() const { return system_; }
   const ps_summary_t& summary() const { return summary_; }
+  std::optional<TotalsTable>& totals() { return totals_; }
+  const Trains& trains() const { return trains_; }
 
   // Writes the keys of `ps run`, and leaves the object open.
   Json begin_json() const;
@@ -55,10 +66,12 @@ class Simulation {
   void resume(RunContext& context, const ps_model_t* model);
   void run(RunContext& context);
   gpualgo_status_t take_steps(RunContext& context);
+  gpualgo_status_t run_for_totals(RunContext& context, int64_t steps);
   void watch(const ps_step_t& step);
   void refresh_summary();
 
   const SimulationOptions& options_;
+  const TotalsOptions* totals_options_;  // Null unless totals are wanted.
   Handle<ps_system_t, ps_system_destroy> system_;
   ModelHandle model_;
   ps_summary_t summary_ = GPUALGO_INIT(ps_summary_t);
@@ -70,6 +83,8 @@ class Simulation {
   Objects environment_;
   std::optional<MembraneList> membranes_;
   std::optional<MembraneGroups> groups_;
+  std::optional<TotalsTable> totals_;
+  Trains trains_;
 };
 
 }  // namespace cli
