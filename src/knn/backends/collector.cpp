@@ -76,7 +76,8 @@ void TopKCollector::merge(const Job& job, const Collector& partial, std::span<co
 
 // Comparisons of keys cannot be predicted, so a long list is first dealt into buckets of equal width, which need none.
 void sort_neighbors(std::span<Neighbor> list) {
-  constexpr size_t kFewestDealt = 48;
+  constexpr size_t kFewestDealt = 12;
+  constexpr size_t kFullestBucket = 48;
   constexpr size_t kMostDealt = 1 << 16;
   if (list.size() < kFewestDealt || list.size() > kMostDealt) return std::sort(list.begin(), list.end());
   double least = kInfinity;
@@ -94,7 +95,7 @@ void sort_neighbors(std::span<Neighbor> list) {
   std::vector<uint32_t> ends(buckets + 1);
   for (const Neighbor& neighbor : list) ++ends[bucket_of(neighbor) + 1];
   const uint32_t fullest = std::ranges::max(ends);
-  if (fullest >= kFewestDealt) return std::sort(list.begin(), list.end());
+  if (fullest >= kFullestBucket) return std::sort(list.begin(), list.end());
   std::partial_sum(ends.begin(), ends.end(), ends.begin());
   std::vector<Neighbor> dealt(list.size());
   for (const Neighbor& neighbor : list) dealt[ends[bucket_of(neighbor)]++] = neighbor;
