@@ -56,8 +56,9 @@ void compare_with_reference(const Case& given, SearchStats& stats) {
 
 }  // namespace
 
-TEST(the_kd_tree_and_the_quantized_index_prune_by_a_fixed_bound) {
-  for (const Case& given : {Case{5000, 2, 300}, Case{5000, 24, 40}, Case{5000, 24, 40, KNN_METRIC_COSINE}}) {
+TEST(the_kd_tree_and_the_filters_prune_by_a_fixed_bound) {
+  for (const Case& given : {Case{3000, 2, 800}, Case{3000, 24, 260}, Case{3000, 24, 260, KNN_METRIC_COSINE},
+                            Case{700, 9, 7, KNN_METRIC_MANHATTAN}, Case{40'000, 48, 2}}) {
     SearchStats stats;
     compare_with_reference(given, stats);
     assert_true(stats.exact_distances < given.rows * given.queries / 10);
@@ -65,8 +66,8 @@ TEST(the_kd_tree_and_the_quantized_index_prune_by_a_fixed_bound) {
 }
 
 TEST(the_exhaustive_search_keeps_rows_on_the_bound) {
-  // The second case has so few queries that threads divide the rows.
-  for (const Case& given : {Case{700, 9, 7, KNN_METRIC_MANHATTAN}, Case{40'000, 48, 2}}) {
+  // Neither case suits the float32 filter. The second has so few queries that threads divide the rows.
+  for (const Case& given : {Case{120, 9, 7, KNN_METRIC_MANHATTAN}, Case{80'000, 15, 2, KNN_METRIC_COSINE}}) {
     SearchStats stats;
     compare_with_reference(given, stats);
     assert_int_equal(stats.exhaustive_queries, given.queries);
@@ -75,7 +76,7 @@ TEST(the_exhaustive_search_keeps_rows_on_the_bound) {
 
 TEST(the_results_of_shards_are_merged) {
   SearchStats stats;
-  compare_with_reference({20'000, 24, 40, KNN_METRIC_EUCLIDEAN, 1 << 20}, stats);
+  compare_with_reference({10'000, 24, 260, KNN_METRIC_EUCLIDEAN, 1 << 20}, stats);
   assert_true(stats.shards > 1);
 }
 
