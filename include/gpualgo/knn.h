@@ -8,8 +8,9 @@
  * when other rows are added or removed. Ids rise in the order of the rows.
  *
  * Tables, models and results never change once made, so any number of threads may share them.
- * The rows of a table or model stay in host memory and count against GPUALGO_LIMIT_TABLE_BYTES. The context's memory
- * limit bounds indexes, device copies and working memory. Rows that need more are searched one shard at a time.
+ * The rows of a table or model count against GPUALGO_LIMIT_TABLE_BYTES, and are in host memory unless knn_model_fit()
+ * keeps them on a device. The context's memory limit bounds indexes, device copies and working memory. Rows that need
+ * more are searched one shard at a time.
  *
  * With a transport in the context, every function here that takes a context is collective. Each rank holds a shard
  * of the training rows, numbered in rank order; all ranks pass the same queries and receive all the answers. */
@@ -239,7 +240,10 @@ typedef struct knn_fit_options {
 /** Makes a model from a copy of the rows. Some rank must have at least one row. `options` may be NULL.
  *
  * If the context names a back end, that back end's index is built now. Otherwise the first search that gains from an
- * index builds it. A model may be searched on any back end, whichever back end fitted it. */
+ * index builds it. A model may be searched on any back end, whichever back end fitted it.
+ *
+ * Since 1.1, `auto` and `cuda` copy rows in device memory to the same device, if they fit there and are not scaled. The
+ * first call that needs them on the host copies them there, which a child of fork() cannot do. */
 GPUALGO_API gpualgo_status_t knn_model_fit(const gpualgo_context_t* context, const knn_rows_t* rows,
                                            const knn_fit_options_t* options, knn_model_t** out_model);
 

@@ -15,8 +15,10 @@ target_sources(gpualgo_objects PRIVATE
   learning/evaluation.cpp learning/voting.cpp)
 if(GPUALGO_CUDA)
   target_sources(gpualgo_objects PRIVATE
-    backends/cuda/cutoffs.cu backends/cuda/exact.cu backends/cuda/fp16_filter.cu backends/cuda/packing.cu
-    backends/cuda/searcher.cpp backends/cuda/shard.cpp backends/cuda/strategies.cu)
+    backends/cuda/byte_filter.cu backends/cuda/cutoffs.cu backends/cuda/exact.cu backends/cuda/fp16_filter.cu
+    backends/cuda/long_lists.cu backends/cuda/manhattan_filter.cu backends/cuda/packing.cu backends/cuda/row_passes.cu
+    backends/cuda/searcher.cpp backends/cuda/shard.cpp backends/cuda/shard_search.cpp backends/cuda/strategies.cu
+    backends/cuda/tree_build.cu backends/cuda/tree_search.cu)
   gpualgo_hopper_objects(knn_hopper backends/cuda/hopper_filter.cu)
   target_sources(gpualgo_objects INTERFACE $<TARGET_OBJECTS:knn_hopper>)
 else()

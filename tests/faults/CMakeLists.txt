@@ -6,8 +6,8 @@ if(GPUALGO_CUDA)
   endforeach()
 
   # Between them, these reach every kernel on small inputs.
-  set(sanitized_tests ps_agreement ps_cooperative knn_device mss_device mss_elements)
-  set(sanitized_cases small_inputs_* small_inputs_* small_inputs_* * *)
+  set(sanitized_tests ps_agreement ps_cooperative knn_device knn_index mss_device mss_elements)
+  set(sanitized_cases small_inputs_* small_inputs_* small_inputs_* * * *)
   list(APPEND sanitized_tests ps_probabilistic ps_spiking)
   list(APPEND sanitized_cases small_inputs_* small_inputs_*)
   foreach(test cases IN ZIP_LISTS sanitized_tests sanitized_cases)

@@ -177,7 +177,8 @@ gpualgo_status_t knn_model_fit(const gpualgo_context_t* context, const knn_rows_
     const knn_rows_t given = read_rows(rows, "rows");
     require_one_kind_of_label(given);
     const knn_fit_options_t settings = read_fit_options(job, options);
-    const auto table = std::make_shared<Table>(table_from_arrays(job, view_of(given), given.classes, given.targets));
+    const auto table = std::make_shared<Table>(table_from_arrays(job, view_of(given), given.classes, given.targets,
+                                                                 keep_on_device(job, view_of(given), settings)));
     return prepared(job, SegmentedModel::fit(job, table, settings));
   });
 }

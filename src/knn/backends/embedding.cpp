@@ -110,19 +110,20 @@ void measure_sample(const Job& job, const IndexedRows& indexed, DataRange& data_
 }  // namespace
 
 DataRange measure_range(const Job& job, const IndexedRows& indexed) {
+  const bool is_needed = needs_greatest_squares(indexed.metric, indexed.values.type);
+  return measure_range(job, indexed, is_needed ? greatest_squares(job, indexed, {indexed.metric}) : 0);
+}
+
+DataRange measure_range(const Job& job, const IndexedRows& sample, double greatest) {
   DataRange data_range;
-  data_range.embedding = {.metric = indexed.metric,
-                          .rounding = std::ldexp(static_cast<double>(indexed.values.width + 8), -48)};
-  // Only float64 values can give a row a length that is not admitted, so other rows need no pass for that.
-  if (indexed.metric == KNN_METRIC_INNER_PRODUCT || indexed.values.type == GPUALGO_FLOAT64) {
-    const double greatest = greatest_squares(job, indexed, data_range.embedding);
-    if (greatest == kInfinity) return data_range;
-    if (indexed.metric == KNN_METRIC_INNER_PRODUCT) {
-      if (greatest < Embedding::kLeastSquares) return data_range;
-      data_range.embedding.longest_row = std::sqrt(greatest);
-    }
+  data_range.embedding = {.metric = sample.metric,
+                          .rounding = std::ldexp(static_cast<double>(sample.values.width + 8), -48)};
+  if (greatest == kInfinity) return data_range;
+  if (sample.metric == KNN_METRIC_INNER_PRODUCT) {
+    if (greatest < Embedding::kLeastSquares) return data_range;
+    data_range.embedding.longest_row = std::sqrt(greatest);
   }
-  measure_sample(job, indexed, data_range);
+  measure_sample(job, sample, data_range);
   data_range.usable = true;
   return data_range;
 }

@@ -79,6 +79,14 @@ struct DataRange {
 
 DataRange measure_range(const Job& job, const IndexedRows& indexed);
 
+// Only float64 values can give a row a length that is not admitted, so other rows need no pass for that.
+constexpr bool needs_greatest_squares(knn_metric_t metric, gpualgo_type_t type) {
+  return metric == KNN_METRIC_INNER_PRODUCT || type == GPUALGO_FLOAT64;
+}
+// For rows that are not on the host. `greatest` is the greatest sum of squares of all rows, or infinity if one of them
+// is not admitted. It may be 0 unless needs_greatest_squares().
+DataRange measure_range(const Job& job, const IndexedRows& sample, double greatest);
+
 // Only bounds use this sum, so its order is free, and four partial sums run at once.
 template <class Real>
 double sum_of_squares(const Real* values, int64_t count) {

@@ -106,31 +106,62 @@ inline constexpr int64_t kKdLeafPoints = 24;
 inline constexpr int64_t kKdTaskQueries = 64;
 inline constexpr int64_t kKdTaskPoints = 1 << 15;
 
-// ---- GPU plans. Benchmarks: `gpu`, and `mappings` for the strategies. ----
+// ---- GPU plans. Benchmarks: `gpu`, on_gpu.py, and `mappings` for the strategies. ----
 
 inline constexpr int64_t kMostGpuWorkingBytes = 512 << 20;
-// In one or two columns, neighbours are closer together than fp16 can tell, and exact distances are cheap.
-inline constexpr int64_t kMostColumnsWithoutFp16 = 2;
+// The rows from which the host estimates the range of a shard.
+inline constexpr int64_t kGpuSampleRows = 128;
+// In one or two columns, neighbours are closer together than rounded points can tell, and exact distances are cheap.
+inline constexpr int64_t kMostColumnsWithoutFilter = 2;
 // With up to this many queries, reading the rows takes longer than the arithmetic.
 inline constexpr int64_t kFewQueries = 32;
 // A stage ends this many times as far into the rows as the stage before it. For few queries, a kernel launch costs more
-// than the candidates do, so their stages start longer, and grow faster for a small k and again for fp16.
+// than the candidates do, so their stages start longer, and grow faster for a small k and again for scores.
 inline constexpr int64_t kStageGrowth = 4;
 inline constexpr int64_t kStageGrowthForFew = 32;
 inline constexpr int64_t kMostNeighborsForFastGrowth = 32;
-inline constexpr int64_t kFp16GrowthFactorForFew = 4;
-inline constexpr int64_t kFirstFp16StageForFew = 8192;
+inline constexpr int64_t kScoringGrowthFactorForFew = 4;
+inline constexpr int64_t kFirstScoringStageForFew = 8192;
 inline constexpr int64_t kFirstExactStageForFew = 1024;
 // Room beyond a query's expected candidates, so that a whole tight cluster fits.
 inline constexpr int64_t kSpareCandidates = 4096;
+// The margin of guessed_rank(). A guess fails about once in ten million.
+inline constexpr double kGuessDeviations = 5;
+inline constexpr double kSpareGuessedRanks = 4;
+// This many more than the guessed rank of the candidates that no cutoff can drop tell how many such rows there are in
+// all.
+inline constexpr int64_t kFewestCrowdedCandidates = 16;
+// From this k on, candidates are sorted in runs and not merged into a list.
+inline constexpr int64_t kFewestNeighborsInLongLists = 1024;
+// The byte filter divides the queries among blocks until it has this many blocks.
+inline constexpr int64_t kByteBlocksPerMultiprocessor = 16;
 // In steps of 16 columns: the least that a tile costs however few columns it has, and what starting a block costs.
 inline constexpr int64_t kLeastTileCost = 3;
 inline constexpr int64_t kBlockCost = 24;
 // Work that takes a small part of a second, so that cancelling is prompt. A value is one column of one pair.
-inline constexpr int64_t kFp16ValuesBetweenPolls = int64_t{1} << 44;
+inline constexpr int64_t kTensorValuesBetweenPolls = int64_t{1} << 45;
+inline constexpr int64_t kManhattanValuesBetweenPolls = int64_t{1} << 42;
+inline constexpr int64_t kTreeNeighborsBetweenPolls = 1 << 26;
 inline constexpr int64_t kExactValuesBetweenPolls = int64_t{1} << 38;
 inline constexpr int64_t kStrategyValuesPerLaunch = int64_t{1} << 33;
 inline constexpr int64_t kStrategyValuesPerThread = 1 << 20;
+
+// ---- The GPU's k-d tree. Benchmark: on_gpu.py. ----
+
+inline constexpr int64_t kMostGpuTreeColumns = 6;
+// Beyond kWidthAlwaysKdTree, a tree needs 4^width times this many rows to beat a scoring filter.
+inline constexpr int64_t kGpuTreeRowsOverFilter = 64;
+inline constexpr int64_t kGpuLeafPoints = 16;  // At most; a leaf has at least half as many.
+inline constexpr int kTreeLevelsPerSort = 2;
+inline constexpr int64_t kFewestSortedTreeQueries = 2048;
+inline constexpr int64_t kFewestGpuTreeRowsPerNeighbor = 16;
+inline constexpr int64_t kMostTreeNeighbors = 4096;
+// For a k above the next, one thread takes as long over each neighbour as exact tiles take over this many pairs.
+inline constexpr int64_t kMostNeighborsAlwaysForTree = 16;
+inline constexpr int64_t kPairsPerTreeNeighbor = 10'000'000;
+// A query that needs more distances than these is given up, since its thread holds up a whole launch.
+inline constexpr int64_t kFreeTreeDistances = 1 << 14;
+inline constexpr int64_t kTreeDistancesPerNeighbor = 128;
 
 // ---- The times that `auto` expects. Benchmarks: `cpu`, `gpu`, and the `auto` column of `mappings`. ----
 
@@ -143,7 +174,9 @@ inline constexpr double kKdTreeSecondsPerQuery = 1e-6;  // It doubles with every
 // On an H100.
 inline constexpr double kGpuSecondsPerCall = 1.5e-4;
 inline constexpr double kGpuSecondsPerQuery = 5e-8;
-inline constexpr double kGpuFp16SecondsPerValue = 5e-15;
+inline constexpr double kGpuTreeSecondsPerQuery = 5e-10;  // It doubles with every column.
+inline constexpr double kGpuTensorSecondsPerValue = 5e-15;
+inline constexpr double kGpuManhattanSecondsPerValue = 2e-14;
 inline constexpr double kGpuExactSecondsPerValue = 2e-13;
 
 }  // namespace gpualgo::knn

@@ -9,7 +9,7 @@
 namespace gpualgo::knn {
 
 struct IndexedRows {
-  ArrayView values;  // On the host, finite, and already imputed and scaled.
+  ArrayView values;  // Finite, and already imputed and scaled. Only the cuda back end takes them on a device.
   knn_metric_t metric = KNN_METRIC_EUCLIDEAN;
   const uint8_t* nominal = nullptr;  // As Schema::nominal_flags() gives them; null if no column is nominal.
 

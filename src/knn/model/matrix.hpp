@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -19,7 +20,7 @@
 
 namespace gpualgo::knn {
 
-// Row-major values in host memory. They start uninitialised.
+// Row-major values. They are in host memory and start uninitialised, unless a constructor says otherwise.
 class Matrix {
  public:
   Matrix() = default;
@@ -28,7 +29,10 @@ class Matrix {
         view_{bytes_.data(), rows, width, type} {}
   // Read-only rows in a mapped file. `check` keeps the mapping alive, and fails if the file is damaged.
   Matrix(const ArrayView& mapped, std::function<void(const Job&)> check) : view_(mapped), check_(std::move(check)) {}
+  // Read-only rows in device memory, which `owner` frees. Host code reads them through IndexedModel::on_host().
+  Matrix(const ArrayView& on_device, std::shared_ptr<const void> owner) : view_(on_device), owner_(std::move(owner)) {}
 
+  bool is_on_device() const { return view_.memory == GPUALGO_MEMORY_DEVICE; }
   const ArrayView& view() const { return view_; }
   bool is_mapped() const { return check_ != nullptr; }
   // A call that may read mapped rows must call this before it reads them, and again before it gives an answer.
@@ -45,6 +49,7 @@ class Matrix {
   HostBuffer<std::byte> bytes_;
   ArrayView view_;
   std::function<void(const Job&)> check_;
+  std::shared_ptr<const void> owner_;
 };
 
 // The types in which the engine stores rows and takes queries.

@@ -64,7 +64,8 @@ int64_t count_classes(std::span<const int32_t> classes, std::string_view source)
   return count;
 }
 
-Table table_from_arrays(const Job& job, const ArrayView& rows, const int32_t* classes, const double* targets) {
+Table table_from_arrays(const Job& job, const ArrayView& rows, const int32_t* classes, const double* targets,
+                        std::optional<Matrix> copy) {
   const knn_labels_t given = classes != nullptr   ? KNN_LABELS_CLASSES
                              : targets != nullptr ? KNN_LABELS_TARGETS
                                                   : KNN_LABELS_NONE;
@@ -72,7 +73,7 @@ Table table_from_arrays(const Job& job, const ArrayView& rows, const int32_t* cl
   table.schema.labels = agree_on_layout(job, rows, given);
   table.partition = RankPartition::gathered(job, rows.rows);
   if (table.partition.total() == 0) fail(GPUALGO_INVALID_ARGUMENT, "rows->count is 0, but a model needs a row");
-  table.values = copy_finite_rows(job, rows, table.partition.first(), "rows");
+  table.values = copy ? std::move(*copy) : copy_finite_rows(job, rows, table.partition.first(), "rows");
   if (table.schema.labels == KNN_LABELS_CLASSES) {
     table.classes = gather_labels(job, classes, rows.rows);
     table.schema.class_count = count_classes(table.classes, "rows->classes");

@@ -8,6 +8,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -83,8 +84,10 @@ struct Table {
 // Returns the greatest class plus one. Fails on a class that is out of range.
 int64_t count_classes(std::span<const int32_t> classes, std::string_view source);
 
-// Copies each rank's own rows and labels into a table. Collective.
-Table table_from_arrays(const Job& job, const ArrayView& rows, const int32_t* classes, const double* targets);
+// Copies each rank's own rows and labels into a table. `copy` is a checked copy of the rows, if the caller has made
+// one. Collective.
+Table table_from_arrays(const Job& job, const ArrayView& rows, const int32_t* classes, const double* targets,
+                        std::optional<Matrix> copy = {});
 
 // Copies the rows in `kept`, which covers the rows of all ranks. Each row stays on its rank.
 Table select_rows(const Job& job, const Table& table, const RowSet& kept);

@@ -8,16 +8,21 @@
 
 namespace gpualgo::knn {
 
-class IndexedModel : public Model {
+class IndexedModel : public Model, public std::enable_shared_from_this<IndexedModel> {
  public:
   // Builds no index yet.
   IndexedModel(const Job& job, std::shared_ptr<const Table> table, const knn_fit_options_t& options,
                Transform transform);
 
   // `backend` is `reference`, `cpu` or `cuda`.
-  const Searcher& searcher(gpualgo_backend_t backend) const;
+  const Searcher& searcher(const Job& job, gpualgo_backend_t backend) const;
   const CpuSearcher& cpu() const { return cpu_; }
   const CudaSearcher& cuda() const { return cuda_; }
+
+  // A model whose rows are on a device has a twin with its rows on the host, which is made on first use. Any other
+  // model is its own twin.
+  std::shared_ptr<const IndexedModel> on_host(const Job& job) const;
+  bool has_rows_on_host() const { return !table().values.is_on_device() || twin_.is_built(); }
 
   // If the job names a back end, builds that back end's index now.
   void prepare(const Job& job) const;
@@ -26,6 +31,7 @@ class IndexedModel : public Model {
   ReferenceSearcher reference_;
   CpuSearcher cpu_;
   CudaSearcher cuda_;
+  Cached<IndexedModel> twin_;
 };
 
 }  // namespace gpualgo::knn

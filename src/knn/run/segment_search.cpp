@@ -21,10 +21,10 @@ void search_segment(const QueryCall& call, const Segment& segment, const Batch& 
   };
   if (call.stats.backend == GPUALGO_BACKEND_CUDA && search_on_gpu(call, on_gpu)) return;
   if (segment.kept == nullptr || segment.rows() < segment.stored_rows() / kMostRowsPerAllowedRow) {
-    return segment.compacted(job)->searcher(call.stats.backend).search(job, batch);
+    return segment.compacted(job)->searcher(job, call.stats.backend).search(job, batch);
   }
   const RowSet& kept = segment.kept->rows;
-  segment.all->searcher(call.stats.backend).search(job, batch.into(batch.collector, &kept));
+  segment.all->searcher(job, call.stats.backend).search(job, batch.into(batch.collector, &kept));
   for (int64_t query = 0; query < batch.queries.rows; ++query) {
     for (Neighbor& neighbor : batch.collector.found(query)) neighbor.row = kept.rank(neighbor.row);
   }

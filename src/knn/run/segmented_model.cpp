@@ -20,7 +20,7 @@ Matrix gather_segments(const Job& job, std::span<const Segment> segments, const 
   Matrix values = allocate_rows(job, count, more.width, type, "the model's rows");
   int64_t next = 0;
   for (const Segment& segment : segments) {
-    const ArrayView& rows = segment.all->table().values.view();
+    const ArrayView& rows = segment.all->on_host(job)->table().values.view();
     gather_rows(job, rows, segment.kept != nullptr ? segment.kept->rows : RowSet::all(rows.rows), values, next);
     next += segment.rows();
   }
@@ -84,14 +84,14 @@ SegmentedModel SegmentedModel::fit(const Job& job, std::shared_ptr<const Table> 
 }
 
 std::shared_ptr<const Table> SegmentedModel::whole_table(const Job& job) const {
-  if (is_whole()) return table_;
+  if (is_whole()) return segments_[0].all->on_host(job)->shared_table();
   auto table = std::make_shared<Table>(select_labels(*table_, RowSet::all(rows())));
   table->values = gather_segments(job, segments_, table_->values.view());
   return table;
 }
 
 std::shared_ptr<const IndexedModel> SegmentedModel::whole(const Job& job) const {
-  if (is_whole()) return segments_[0].all;
+  if (is_whole()) return segments_[0].all->on_host(job);
   return std::make_shared<IndexedModel>(job, whole_table(job), options(), transform());
 }
 

@@ -56,7 +56,8 @@ class SegmentedModel {
     for (const Segment& segment : segments_) segment.all->table().values.require_intact(job);
   }
 
-  // The table with this rank's values in one matrix. This and whole() copy the rows, unless the model is_whole().
+  // The table with this rank's values in one matrix on the host. This and whole() copy the rows each time, unless the
+  // model is_whole().
   std::shared_ptr<const Table> whole_table(const Job& job) const;
   std::shared_ptr<const IndexedModel> whole(const Job& job) const;
 

@@ -54,19 +54,6 @@ class BlockList {
   }
 
  private:
-  __device__ static int64_t count_before(const Neighbor* sorted, int64_t size, const Neighbor& entry) {
-    int64_t low = 0;
-    while (low < size) {
-      const int64_t middle = (low + size) / 2;
-      if (sorted[middle] < entry) {
-        low = middle + 1;
-      } else {
-        size = middle;
-      }
-    }
-    return low;
-  }
-
   // A bitonic sort: CUB's block sorts need the block's size at compile time.
   __device__ void sort_waiting() {
     int size = 1;

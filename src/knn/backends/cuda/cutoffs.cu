@@ -1,4 +1,5 @@
-// Between the stages of the fp16 filter: each query's cutoff rises to what its k best scores suggest.
+// Between the stages of a scoring filter: each query's cutoff rises to what its best scores suggest.
+#include <algorithm>
 #include <cub/warp/warp_scan.cuh>
 
 #include "knn/backends/cuda/common.cuh"
@@ -11,9 +12,6 @@ constexpr int kScoreBits = 32;
 constexpr int kDigitBits = 8;
 constexpr int kDigits = 1 << kDigitBits;
 constexpr int kLaneDigits = kDigits / kWarpLanes;
-
-// Maps a float's bits to an integer that is smaller for a greater float. Applying it twice gives the bits back.
-__device__ uint32_t flipped(uint32_t bits) { return bits >> (kScoreBits - 1) != 0 ? bits : bits ^ (UINT32_MAX >> 1); }
 
 // The state of a radix selection, which finds the wanted score one 8-bit digit at a time.
 struct Selection {
@@ -59,47 +57,58 @@ __device__ float kth_score(const Candidate* candidates, int count, int k) {
   return __uint_as_float(flipped(prefix));
 }
 
-// Mapping: a block for each query. It finds the cutoff, and then packs the candidates that stay.
+// Mapping: a block for each query. It finds the cutoff, and then packs the candidates that stay. A query is given up
+// if its candidates did not fit, or as soon as those that no cutoff can drop show that they will not.
 __global__ void __launch_bounds__(kMostThreads)
-    raise_cutoff(Fp16Quantizer quantizer, DeviceQueries queries, RowRange range) {
+    raise_cutoff(DeviceRows rows, DeviceQueries queries, RowRange range, int rank, int crowd) {
   __shared__ float raised;
+  __shared__ float highest;
   __shared__ uint32_t kept;
   const int64_t slot = blockIdx.x;
-  const int64_t listed = queries.candidate_counts[slot];
-  if (listed > queries.capacity) {
-    if (threadIdx.x == 0) queries.cutoffs[slot] = std::numeric_limits<float>::infinity();
-    return;
-  }
-  const auto count = static_cast<int>(range.first == 0 ? range.end : listed);
-  Candidate* const candidates = queries.candidates + slot * queries.capacity;
   const float before = queries.cutoffs[slot];
-  const Fp16Query point = queries.points[slot];
-  // A shard may have fewer than k rows.
-  const float score = count < queries.k ? before : kth_score(candidates, count, static_cast<int>(queries.k));
+  if (before == kHighestCutoff) return;
+  const int64_t listed = range.first == 0 ? range.end : queries.candidate_counts[slot];
+  const auto count = static_cast<int>(min(listed, queries.capacity));
+  Candidate* const candidates = queries.candidates + slot * queries.capacity;
+  // A shard may have fewer than k rows, and a guess may have left fewer.
+  const float score = count < rank ? before : kth_score(candidates, count, rank);
   if (threadIdx.x == 0) {
-    raised = count < queries.k ? before : fmaxf(before, quantizer.likely_cutoff(point, score));
+    with_quantizer(rows, [&](const auto& quantizer) {
+      raised = count < rank ? before : fmaxf(before, quantizer.likely_cutoff(queries.points[slot], score));
+      highest = count < crowd ? kHighestCutoff : quantizer.highest_cutoff(queries.points[slot]);
+    });
     kept = 0;
   }
   __syncthreads();
 
   const float cutoff = raised;
+  int lasting = 0;
   for (int first = 0; first < count; first += static_cast<int>(blockDim.x)) {
     const int i = first + static_cast<int>(threadIdx.x);
-    const Candidate candidate = i < count ? candidates[i] : Candidate{0, cutoff};
-    __syncthreads();
+    const Candidate candidate = i < count ? candidates[i] : Candidate{0, kLowestCutoff};
+    lasting += __syncthreads_count(candidate.score > highest);
     if (candidate.score > cutoff) candidates[atomicAdd(&kept, 1U)] = candidate;
   }
   __syncthreads();
   if (threadIdx.x != 0) return;
-  queries.candidate_counts[slot] = kept;
-  queries.cutoffs[slot] = cutoff;
+  if (listed > count || lasting >= crowd) {
+    queries.last_cutoffs[queries.query_in(slot)] = cutoff;
+    queries.candidate_counts[slot] = static_cast<uint32_t>(queries.capacity + 1);
+    queries.cutoffs[slot] = kHighestCutoff;
+  } else {
+    queries.candidate_counts[slot] = kept;
+    queries.cutoffs[slot] = cutoff;
+  }
 }
 
 }  // namespace
 
 void raise_cutoffs(const Device& device, const DeviceRows& rows, const DeviceQueries& queries, RowRange range,
                    int threads) {
-  launch(device, raise_cutoff, {grid_of(queries.count), dim3(threads)}, rows.quantizer, queries, range);
+  const int64_t rank = std::min(guessed_rank(queries.k, range.end, rows.count), rows.count + 1);
+  const int64_t crowd = std::max(kFewestCrowdedCandidates + rank, queries.capacity * range.end / rows.count + 1);
+  launch(device, raise_cutoff, {grid_of(queries.count), dim3(threads)}, rows, queries, range, static_cast<int>(rank),
+         static_cast<int>(crowd));
 }
 
 }  // namespace gpualgo::knn

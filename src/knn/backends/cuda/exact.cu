@@ -30,7 +30,7 @@ __global__ void __launch_bounds__(kSide* kSide) filter_tile(DeviceRows rows, Dev
   const int64_t first_slot = int64_t{blockIdx.x % query_tiles} * kTileSide;
   const int64_t first_position = range.first + int64_t{blockIdx.x / query_tiles} * kTileSide;
   if (thread < kTileSide) {
-    tile.row_numbers[thread] = rows.permutation.row_at(first_position + thread);
+    tile.row_numbers[thread] = rows.row_at(first_position + thread);
     tile.query_numbers[thread] = queries.query_in(first_slot + thread < queries.count ? first_slot + thread : 0);
   }
 
@@ -83,13 +83,12 @@ __global__ void __launch_bounds__(kMostRefiningThreads)
   const int64_t slot = blockIdx.x;
   const int64_t query = queries.query_in(slot);
   const int64_t candidates = queries.candidate_counts[slot];
-  const auto give_up = [&] {
-    if (threadIdx.x != 0 || range.end < rows.count) return;
-    queries.given_up[atomicAdd(&queries.status->given_up, 1U)] = static_cast<int32_t>(query);
-  };
-  if (candidates > queries.capacity) return give_up();
-  const bool has_fp16 = queries.cutoffs != nullptr;
-  const bool takes_all = range.first == 0 && !has_fp16;
+  const bool is_last = range.end == rows.count;
+  if (candidates > queries.capacity) {
+    if (threadIdx.x == 0 && is_last) give_up(queries, query);
+    return;
+  }
+  const bool takes_all = range.first == 0 && !scores_rows(queries.filter);
   const int64_t count = takes_all ? range.end : candidates;
   BlockList list(queries.lists + query * queries.k, queries.k, range.first == 0);
   for (int64_t start = 0; start < count; start += blockDim.x) {
@@ -97,21 +96,27 @@ __global__ void __launch_bounds__(kMostRefiningThreads)
     Neighbor neighbor = no_neighbor();
     if (i < count) {
       const int64_t position = takes_all ? i : queries.candidates[slot * queries.capacity + i].position;
-      neighbor = exact_neighbor(rows, queries.values + query * rows.width, rows.permutation.row_at(position));
+      neighbor = exact_neighbor(rows, queries.values + query * rows.width, rows.row_at(position));
     }
     list.offer(neighbor);
   }
   list.flush();
   if (threadIdx.x == 0) queries.candidate_counts[slot] = 0;
-  if (has_fp16) {
-    if (threadIdx.x == 0) atomicAdd(&queries.status->exact_distances, static_cast<unsigned long long>(count));
-    // The cutoffs were estimated from scores. They lost no row if the last, which is the highest, is at most the cutoff
-    // that the exact k-th distance proves.
-    if (queries.cutoffs[slot] > rows.quantizer.cutoff(queries.points[slot], list.farthest().key)) return give_up();
+  if (!is_last) return;
+  for (int64_t i = query * queries.k + threadIdx.x; i < (query + 1) * queries.k; i += blockDim.x) {
+    put_neighbor(rows.metric, queries, i, queries.lists[i]);
   }
-  if (range.end < rows.count) return;
-  for (int64_t i = threadIdx.x; i < queries.k; i += blockDim.x)
-    write_neighbor(rows.metric, queries, query * queries.k + i);
+  if (threadIdx.x != 0 || queries.cutoffs == nullptr) return;
+  if (scores_rows(queries.filter)) atomicAdd(&queries.status->exact_distances, static_cast<unsigned long long>(count));
+  if (!check_cutoff(rows, queries, slot, list.farthest().key)) give_up(queries, query);
+}
+
+// The order of the list depends on timing, but runs of positions stay together, so each stage is still a fair sample.
+__global__ void list_marked_row(DeviceRows rows, const uint8_t* marks, int32_t* list, int64_t room, uint32_t* count) {
+  const int64_t position = thread_in_grid();
+  if (position >= rows.count || marks[position] == 0) return;
+  const uint32_t place = atomicAdd(count, 1U);
+  if (place < room) list[place] = static_cast<int32_t>(rows.row_at(position));
 }
 
 }  // namespace
@@ -122,6 +127,17 @@ void filter_exactly(const Device& device, const DeviceRows& rows, const DeviceQu
     launch(device, filter_tile<decltype(metric)::value>, {grid_of(blocks), dim3(kSide * kSide), sizeof(ExactTile)},
            rows, queries, range);
   });
+}
+
+int64_t list_marked_rows(const Device& device, const DeviceRows& rows, const uint8_t* marks,
+                         const DeviceBuffer<int32_t>& list) {
+  const DeviceBuffer<uint32_t> counter(device, 1);
+  device.fill_bytes(counter.data(), 0, sizeof(uint32_t));
+  launch(device, list_marked_row, thread_for_each(rows.count), rows, marks, list.data(), list.size(), counter.data());
+  uint32_t count = 0;
+  device.copy(&count, counter.data(), 1);
+  device.wait();
+  return count;
 }
 
 void refine(const Device& device, const DeviceRows& rows, const DeviceQueries& queries, RowRange range, int threads) {

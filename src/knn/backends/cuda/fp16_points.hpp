@@ -7,8 +7,8 @@
 #pragma once
 
 #include <cmath>
-#include <limits>
 
+#include "knn/backends/cuda/query_point.hpp"
 #include "knn/backends/embedding.hpp"
 
 namespace gpualgo::knn {
@@ -16,8 +16,6 @@ namespace gpualgo::knn {
 // One matrix instruction takes 16 columns, a "step", of a "group" of 16 points.
 inline constexpr int kStepColumns = 16;
 inline constexpr int kGroupPoints = 16;
-inline constexpr int kTileRows = 128;
-inline constexpr int kTileQueries = 256;
 
 GPUALGO_HOST_DEVICE constexpr int64_t steps_for(int64_t width) {
   return width <= kStepColumns ? 1 : round_up(ceil_div(width, kStepColumns), 2);
@@ -34,12 +32,6 @@ GPUALGO_HOST_DEVICE constexpr int64_t fp16_index(bool is_query, int64_t point, i
   const int64_t square = (tile_step * tile_points + point % tile_points) / kSquareSide * 2 + column / kSquareSide % 2;
   return square * kSquareValues + point % kSquareSide * kSquareSide + column % kSquareSide;
 }
-
-struct Fp16Query {
-  double squares;       // The sum of the squares of the query as given.
-  double length;        // The length of its rounded point.
-  double displacement;  // How far rounding moved the point.
-};
 
 // Scales and rounds points to fp16, and turns bounds on keys into cutoffs on scores.
 struct Fp16Quantizer {
@@ -75,38 +67,41 @@ struct Fp16Quantizer {
 
   // Every row whose key is at most `key` scores above this. Such a row is near the query, which bounds its length and
   // so its rounding: far rows, however large, cost nothing.
-  GPUALGO_HOST_DEVICE float cutoff(const Fp16Query& query, double key) const {
+  GPUALGO_HOST_DEVICE float cutoff(const QueryPoint& query, double key) const {
     return cutoff_within(query, embedding.radius(key, query.squares) * scale);
   }
 
   // Estimates cutoff() for a row that reaches `score`, without the row's exact key. The estimate errs on the low side,
   // except for clamped points. So it only steers a search, and the search is checked against cutoff() at its end.
-  GPUALGO_HOST_DEVICE float likely_cutoff(const Fp16Query& query, float score) const {
+  GPUALGO_HOST_DEVICE float likely_cutoff(const QueryPoint& query, float score) const {
     const double seen = std::sqrt(std::fmax(query.length * query.length - 2.0 * score, 0.0));
     const double apart = std::sqrt(seen * seen + 2.1 * score_error(query, seen));
     const double distance = apart + query.displacement + row_displacement(query, apart);
     return cutoff_within(query, distance * (1 + 1e-6) + 2 * embedding.least_radius() * scale);
   }
 
+  // No cutoff of this query is higher.
+  GPUALGO_HOST_DEVICE float highest_cutoff(const QueryPoint& query) const { return cutoff_within(query, 0); }
+
  private:
   // The most that rounding moves a row that is within `distance` of the rounded query.
-  GPUALGO_HOST_DEVICE double row_displacement(const Fp16Query& query, double distance) const {
+  GPUALGO_HOST_DEVICE double row_displacement(const QueryPoint& query, double distance) const {
     return 0x1.01p-11 * (query.length + distance) + kSmallest * std::sqrt(static_cast<double>(steps * kStepColumns));
   }
 
   // The most that such a row's score errs. The extra step covers rounding the bias and the cutoff to float32, and
   // adding the bias last.
-  GPUALGO_HOST_DEVICE double score_error(const Fp16Query& query, double distance) const {
+  GPUALGO_HOST_DEVICE double score_error(const QueryPoint& query, double distance) const {
     const double row_length = query.length + distance;
     return static_cast<double>(steps + 1) * kErrorPerStep * (query.length * row_length + row_length * row_length / 2);
   }
 
-  GPUALGO_HOST_DEVICE float cutoff_within(const Fp16Query& query, double distance) const {
+  GPUALGO_HOST_DEVICE float cutoff_within(const QueryPoint& query, double distance) const {
     const double radius = distance + query.displacement;
     const double max_distance = (radius + row_displacement(query, radius)) * (1 + 1e-9);
     const double least =
         (query.length * query.length - max_distance * max_distance) / 2 - score_error(query, max_distance);
-    return least > -1e37 ? static_cast<float>(least) : -std::numeric_limits<float>::infinity();
+    return least > -1e37 ? static_cast<float>(least) : kLowestCutoff;
   }
 };
 

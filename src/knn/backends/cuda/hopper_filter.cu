@@ -118,6 +118,7 @@ class TileFilter {
     }
   }
 
+  template <bool Marks>
   __device__ void score_tiles() {
     float cutoffs[kPatches][4];
 #pragma unroll
@@ -144,7 +145,11 @@ class TileFilter {
         }
         if (passes) patches |= 1U << patch;
       }
-      enqueue(sums, patches, position);
+      if constexpr (Marks) {
+        if (patches != 0) mark(sums, cutoffs, position);
+      } else {
+        enqueue(sums, patches, position);
+      }
     }
     drain_queue();
   }
@@ -186,6 +191,16 @@ class TileFilter {
     await_products<0>();
     pin(sums);
     leave(previous);
+  }
+
+  __device__ void mark(const WarpgroupSums& scores, const float (&cutoffs)[kPatches][4], int32_t position) const {
+#pragma unroll
+    for (int row = 0; row < 2; ++row) {
+      bool passes = false;
+#pragma unroll
+      for (int i = 0; i < 4 * kPatches; ++i) passes |= scores[i / 2 * 4 + 2 * row + i % 2] > cutoffs[i / 4][i % 4];
+      if (passes && position + 8 * row < range_.end) queries_.marks[position + 8 * row] = 1;
+    }
   }
 
   // `patches` has a bit for each of this lane's patches that holds a candidate.
@@ -248,7 +263,7 @@ class TileFilter {
   int queued_ = 0;
 };
 
-template <int Steps>
+template <int Steps, bool Marks>
 __global__ void __launch_bounds__(kThreads, 1)
     filter_by_warpgroups(const __grid_constant__ DeviceRows rows, const __grid_constant__ DeviceQueries queries,
                          RowRange range, int block_tiles, Ring ring) {
@@ -259,8 +274,14 @@ __global__ void __launch_bounds__(kThreads, 1)
     if (threadIdx.x == kScoringThreads) filter.fill_ring();
   } else {
     asm volatile("setmaxnreg.inc.sync.aligned.u32 240;");
-    filter.score_tiles();
+    filter.template score_tiles<Marks>();
   }
+}
+
+template <bool Marks>
+auto kernel_for(int slot_steps) {
+  if (slot_steps == 4) return filter_by_warpgroups<4, Marks>;
+  return slot_steps == 2 ? filter_by_warpgroups<2, Marks> : filter_by_warpgroups<1, Marks>;
 }
 
 }  // namespace
@@ -274,9 +295,7 @@ void filter_on_hopper(const Device& device, const DeviceRows& rows, const Device
   const int other_bytes = static_cast<int>(sizeof(SharedState)) + (ring.queries_stay ? steps * kQueryStepBytes : 0);
   const int room = device.attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin) - other_bytes;
   ring.slots = std::min(room / ring.slot_bytes, kMostSlots);
-  auto* const kernel = slot_steps == 4   ? filter_by_warpgroups<4>
-                       : slot_steps == 2 ? filter_by_warpgroups<2>
-                                         : filter_by_warpgroups<1>;
+  auto* const kernel = queries.marks != nullptr ? kernel_for<true>(slot_steps) : kernel_for<false>(slot_steps);
   launch(device, kernel, {grid, dim3(kThreads), static_cast<size_t>(other_bytes + ring.slots * ring.slot_bytes)}, rows,
          queries, range, block_tiles, ring);
 }

@@ -6,70 +6,108 @@
 namespace gpualgo::knn {
 namespace {
 
-constexpr int kThreads = 256;
+// Four lanes share a point, so that a warp writes whole runs of the layouts, in which 8 points lie side by side.
+constexpr int kPointLanes = 4;
 
-LaunchShape thread_for_each(int64_t count) { return {grid_of(ceil_div(count, kThreads)), dim3(kThreads)}; }
+__device__ int64_t own_point() { return thread_in_grid() / kPointLanes; }
+__device__ int own_part() { return static_cast<int>(threadIdx.x) % kPointLanes; }
 
-// Every lane gets the same bits.
-__device__ double warp_sum(double value) {
-  for (int gap = kWarpLanes / 2; gap > 0; gap /= 2) value += __shfl_xor_sync(kWholeWarp, value, gap);
-  return value;
-}
-
-__device__ double warp_squares(const void* values, gpualgo_type_t type, int64_t first, int64_t width) {
+template <class Value>
+__device__ double point_squares(const Value* values, int64_t width) {
   double squares = 0;
-  for (int64_t j = threadIdx.x % kWarpLanes; j < width; j += kWarpLanes) {
-    const double value = value_at(values, type, first + j);
-    squares += value * value;
-  }
-  return warp_sum(squares);
+#pragma unroll 4
+  for (int64_t j = own_part(); j < width; j += kPointLanes) squares += static_cast<double>(values[j]) * values[j];
+  return lane_sum<kPointLanes>(squares);
 }
 
-struct Rounded {
+struct Fp16Sums {
   double squares, displacement_squares;
 };
 
-// A warp rounds the `width` values from `first` on, and pads them with zeros.
-template <bool IsQuery>
-__device__ Rounded round_point(const DeviceRows& rows, const void* values, gpualgo_type_t type, int64_t first,
-                               int64_t width, double factor, int64_t point, uint16_t* fp16) {
-  Rounded sums{0, 0};
-  for (int64_t j = threadIdx.x % kWarpLanes; j < rows.quantizer.steps * kStepColumns; j += kWarpLanes) {
-    const double exact =
-        j < width ? rows.quantizer.coordinate(value_at(values, type, first + j), factor, rows.origin[j]) : 0;
-    const __half half = __double2half(Fp16Quantizer::flushed(exact));
-    const double rounded = __half2float(half);
-    fp16[fp16_index(IsQuery, point, j, rows.quantizer.steps)] = __half_as_ushort(half);
-    sums.squares += rounded * rounded;
-    sums.displacement_squares += (rounded - exact) * (rounded - exact);
+// These two round `width` values, and pad them with zeros.
+template <bool IsQuery, class Value>
+__device__ Fp16Sums round_to_fp16(const DeviceRows& rows, const Value* values, int width, double factor,
+                                  uint16_t* fp16) {
+  Fp16Sums sums{0, 0};
+  const auto columns = static_cast<int>(rows.quantizer.steps) * kStepColumns;
+  for (int first = own_part() * kSquareSide; first < columns; first += kPointLanes * kSquareSide) {
+    uint32_t pairs[kSquareSide / 2] = {};
+#pragma unroll
+    for (int i = 0; i < kSquareSide; ++i) {
+      const int j = first + i;
+      const double exact = j < width ? rows.quantizer.coordinate(values[j], factor, rows.origin[j]) : 0;
+      const __half half = __double2half(Fp16Quantizer::flushed(exact));
+      const double rounded = __half2float(half);
+      pairs[i / 2] |= uint32_t{__half_as_ushort(half)} << i % 2 * 16;
+      sums.squares += rounded * rounded;
+      if (IsQuery) sums.displacement_squares += (rounded - exact) * (rounded - exact);
+    }
+    *reinterpret_cast<uint4*>(fp16 + fp16_index(IsQuery, own_point(), first, rows.quantizer.steps)) = {
+        pairs[0], pairs[1], pairs[2], pairs[3]};
   }
-  return {warp_sum(sums.squares), warp_sum(sums.displacement_squares)};
+  return {lane_sum<kPointLanes>(sums.squares), lane_sum<kPointLanes>(sums.displacement_squares)};
 }
 
-// A warp for each position. Those past the last row repeat earlier rows.
+template <class Value>
+__device__ ByteQuantizer::Sums round_to_bytes(const DeviceRows& rows, const Value* values, int width, uint32_t* words) {
+  ByteQuantizer::Sums sums;
+  for (int word = own_part(); word < rows.bytes.words; word += kPointLanes) {
+    uint32_t bytes = 0;
+#pragma unroll
+    for (int i = 0; i < kWordColumns; ++i) {
+      const int j = word * kWordColumns + i;
+      if (j < width) bytes |= rows.bytes.round(values[j], rows.origin[j], sums) << 8 * i;
+    }
+    words[rows.bytes.word_index(own_point(), word)] = bytes;
+  }
+  return {lane_sum<kPointLanes>(sums.squares), lane_sum<kPointLanes>(sums.displacement),
+          lane_sum<kPointLanes>(sums.overhang)};
+}
+
+// Positions past the last row repeat earlier rows.
+template <GpuFilter Filter>
 __global__ void pack_row(DeviceRows rows) {
-  const int64_t position = thread_in_grid() / kWarpLanes;
-  const int64_t first = rows.permutation.row_at(position) * rows.width;
-  const double squares = warp_squares(rows.values, rows.type, first, rows.width);
-  const Rounded point = round_point<false>(rows, rows.values, rows.type, first, rows.width,
-                                           rows.quantizer.embedding.row_factor(squares), position, rows.fp16);
-  if (threadIdx.x % kWarpLanes == 0) rows.biases[position] = rows.quantizer.bias(point.squares, squares);
+  const auto width = static_cast<int>(rows.width);
+  const float bias = with_values(rows.values, rows.type, [&](const auto* all) {
+    const auto* const values = all + rows.row_at(own_point()) * width;
+    if constexpr (Filter == GpuFilter::manhattan) {
+      return ByteQuantizer::manhattan_bias(round_to_bytes(rows, values, width, rows.words));
+    } else {
+      const double squares = uses_products(rows.metric) ? point_squares(values, width) : 0;
+      const double factor = rows.quantizer.embedding.row_factor(squares);
+      return rows.quantizer.bias(round_to_fp16<false>(rows, values, width, factor, rows.fp16).squares, squares);
+    }
+  });
+  if (own_part() == 0) rows.biases[own_point()] = bias;
 }
 
-// A warp for each slot. Padding, and a query that the bounds do not cover, get a cutoff that nothing passes.
+// Padding gets a cutoff that nothing passes. So does a query that the bounds do not cover, which is given up at once.
 __global__ void pack_query(DeviceRows rows, DeviceQueries queries) {
-  const int64_t slot = thread_in_grid() / kWarpLanes;
+  const int64_t slot = own_point();
   const bool present = slot < queries.count;
-  const int64_t first = present ? queries.query_in(slot) * rows.width : 0;
-  const double squares = warp_squares(queries.values, GPUALGO_FLOAT64, first, present ? rows.width : 0);
-  const bool admitted = present && rows.quantizer.embedding.admits_query(squares);
-  const Rounded point = round_point<true>(rows, queries.values, GPUALGO_FLOAT64, first, admitted ? rows.width : 0,
-                                          rows.quantizer.embedding.query_factor(squares), slot, queries.fp16);
-  if (threadIdx.x % kWarpLanes != 0) return;
-  queries.cutoffs[slot] = admitted ? -std::numeric_limits<float>::infinity() : std::numeric_limits<float>::infinity();
+  const int64_t query = present ? queries.query_in(slot) : 0;
+  const double* const values = queries.values + query * rows.width;
+  const double squares = point_squares(values, present ? rows.width : 0);
+  const Embedding& embedding = rows.filter == GpuFilter::fp16 ? rows.quantizer.embedding : rows.bytes.embedding;
+  const bool admitted = present && embedding.admits_query(squares);
+  const int width = admitted ? static_cast<int>(rows.width) : 0;
+  QueryPoint point{};
+  if (rows.filter == GpuFilter::fp16) {
+    const Fp16Sums sums = round_to_fp16<true>(rows, values, width, embedding.query_factor(squares), queries.fp16);
+    point = {squares, std::sqrt(sums.squares), std::sqrt(sums.displacement_squares), 0};
+  } else {
+    point = rows.bytes.query_point(squares, round_to_bytes(rows, values, width, queries.words));
+  }
+  if (own_part() != 0) return;
+  queries.cutoffs[slot] = admitted ? kLowestCutoff : kHighestCutoff;
   if (!present) return;
-  queries.points[slot] = {squares, std::sqrt(point.squares), std::sqrt(point.displacement_squares)};
-  queries.candidate_counts[slot] = admitted ? 0 : static_cast<uint32_t>(queries.capacity + 1);
+  queries.points[slot] = point;
+  if (queries.marks != nullptr) {
+    queries.cutoffs[slot] = queries.last_cutoffs[query];
+  } else {
+    queries.last_cutoffs[query] = kLowestCutoff;
+    queries.candidate_counts[slot] = admitted ? 0 : static_cast<uint32_t>(queries.capacity + 1);
+  }
 }
 
 // A value that is not finite becomes 0, so that no later kernel meets it.
@@ -84,7 +122,8 @@ __global__ void widen_value(const void* given, gpualgo_type_t type, int64_t coun
 }
 
 __global__ void unpack_neighbor(knn_metric_t metric, DeviceQueries queries) {
-  if (thread_in_grid() < queries.count * queries.k) write_neighbor(metric, queries, thread_in_grid());
+  const int64_t index = thread_in_grid();
+  if (index < queries.count * queries.k) put_neighbor(metric, queries, index, queries.lists[index]);
 }
 
 }  // namespace
@@ -95,11 +134,12 @@ void widen_queries(const Device& device, const ArrayView& given, double* values,
 }
 
 void pack_rows(const Device& device, const DeviceRows& rows) {
-  launch(device, pack_row, thread_for_each(round_up(rows.count, kTileRows) * kWarpLanes), rows);
+  launch(device, rows.filter == GpuFilter::fp16 ? pack_row<GpuFilter::fp16> : pack_row<GpuFilter::manhattan>,
+         thread_for_each(round_up(rows.count, kTileRows) * kPointLanes), rows);
 }
 
 void pack_queries(const Device& device, const DeviceRows& rows, const DeviceQueries& queries) {
-  launch(device, pack_query, thread_for_each(round_up(queries.count, kTileQueries) * kWarpLanes), rows, queries);
+  launch(device, pack_query, thread_for_each(round_up(queries.count, kTileQueries) * kPointLanes), rows, queries);
 }
 
 void unpack_lists(const Device& device, knn_metric_t metric, const DeviceQueries& queries) {

@@ -9,10 +9,28 @@
 
 namespace gpualgo::knn {
 
-// The ways to rule rows out before refining the rest. A query that one filter gives up on goes to the next.
-enum class GpuFilter { fp16, exact_tiles, none };
+// The ways to rule rows out before refining the rest. A query that one filter gives up on goes to next_filter().
+enum class GpuFilter {
+  fp16,
+  bytes,
+  manhattan,
+  tree,
+  marked_tiles,  // Exact tiles of only the rows that pass the last cutoff of some query.
+  exact_tiles,
+  none,
+};
+
+// Whether the filter compares scores of rounded points with cutoffs.
+GPUALGO_HOST_DEVICE constexpr bool scores_rows(GpuFilter filter) { return filter <= GpuFilter::manhattan; }
 
 GpuFilter first_filter(const IndexedRows& indexed);
+GpuFilter next_filter(GpuFilter filter);
+
+// One thread keeps a query's whole list, so a tree loses to exact tiles for a large k and few queries.
+bool tree_pays(int64_t rows, int64_t queries, int64_t k);
+
+// The bytes of a scoring filter's point.
+int64_t point_bytes(GpuFilter filter, int64_t width);
 
 // How one device holds its rows. A single shard stays on the device. Several are uploaded in turn for each batch.
 struct DevicePlan {
@@ -20,6 +38,8 @@ struct DevicePlan {
   int64_t working_bytes;
 };
 
+// The most rows of this kind that `budget` holds as one shard.
+int64_t rows_per_shard(const IndexedRows& indexed, int64_t budget);
 // Fails with the amount needed if `budget` cannot hold the smallest shard.
 DevicePlan plan_device(const IndexedRows& indexed, int64_t budget);
 
@@ -30,15 +50,24 @@ struct Stages {
   std::vector<int64_t> ends;  // Positions. All but the last are multiples of a tile.
   int64_t capacity = 0;       // A query with more candidates at one time is given up.
   int cutoff_threads = 0;     // The block size of raise_cutoffs().
-  int refining_threads = 0;   // The block size of refine().
+  int refining_threads = 0;   // The block size of refine(); 0 calls for refine_long_lists().
 };
 
 Stages plan_stages(GpuFilter filter, int64_t rows, int64_t queries, int64_t k);
 
-// A number of queries that finishes soon, so that cancellation is prompt.
-int64_t queries_between_polls(GpuFilter filter, int64_t rows, int64_t width);
-// At most that many queries, and no more than fit the working memory.
-int64_t queries_per_batch(GpuFilter filter, int64_t rows, int64_t width, int64_t k, int64_t working_bytes);
+// A scoring filter follows the row of this rank among those seen, which is very unlikely to be nearer than the k-th of
+// all rows. Example: with k = 10,000 and a hundredth of the rows seen, the rank is 154.
+int64_t guessed_rank(int64_t k, int64_t seen, int64_t rows);
+
+struct SearchSize {
+  int64_t rows, width, k;
+  int64_t working_bytes;
+};
+
+// A batch holds its queries and their lists, in at most half of the working memory. A filter takes a batch in passes,
+// whose candidates fit the rest. Both finish soon, so that cancelling is prompt.
+int64_t queries_per_batch(GpuFilter filter, const SearchSize& size);
+int64_t queries_per_pass(GpuFilter filter, const SearchSize& size, int64_t batch);
 
 // These two are for the thread, block and column strategies.
 inline int threads_per_block(const knn_query_options_t& options) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "core/call/parallel.hpp"
-#include "knn/backends/cuda/shard.hpp"
+#include "knn/backends/cuda/shard_search.hpp"
 
 namespace gpualgo::knn {
 namespace {
@@ -29,24 +29,50 @@ void on_each_device(const Job& job, Assignments& assignments, const Body& body) 
 
 // Calls body(shard, its first row) for each of the assignment's shards in turn.
 template <class Body>
-void for_each_shard(const Device& device, const Assignment& assignment, const DataRange& data_range, const Body& body) {
+void for_each_shard(const Device& device, const Assignment& assignment, const Body& body) {
   if (assignment.resident) return body(*assignment.resident, assignment.first_row);
   const int64_t rows = assignment.indexed.values.rows;
   for (int64_t shard = 0; shard < assignment.plan.shards; ++shard) {
     const int64_t first = split_point(rows, assignment.plan.shards, shard);
     const IndexedRows indexed =
         assignment.indexed.slice(first, split_point(rows, assignment.plan.shards, shard + 1) - first);
-    body(Shard(device, indexed, data_range, Lifetime::scratch), assignment.first_row + first);
+    body(Shard(device, indexed, Lifetime::scratch), assignment.first_row + first);
   }
 }
 
+// Rows that are on the device already have taken their share of its free memory.
+DevicePlan plan_on(const Device& device, const IndexedRows& indexed, int64_t sharing) {
+  const int64_t budget = device.memory_budget() / sharing;
+  if (is_held_by(device, indexed.values)) {
+    const int64_t limit = device.job().requested_memory_limit();
+    const int64_t with_rows = std::min(budget + indexed.values.bytes(), limit > 0 ? limit / sharing : kInt64Max);
+    if (rows_per_shard(indexed, with_rows) >= indexed.values.rows) return plan_device(indexed, with_rows);
+  }
+  return plan_device(indexed, budget);
+}
+
 }  // namespace
+
+std::optional<Matrix> copy_within_device(const Job& job, const IndexedRows& indexed) {
+  const int holder = device_holding(indexed.values.data, "the array");
+  std::optional<Matrix> copy;
+  if (shard_devices(job) != std::vector{holder}) return copy;
+  try_on_device(job, [&] {
+    const Device device(job, holder);
+    if (rows_per_shard(indexed, device.memory_budget()) < indexed.values.rows) return;
+    auto owner = std::make_shared<DeviceBuffer<std::byte>>(device, indexed.values.bytes(), Lifetime::lasting);
+    if (!copy_if_finite(device, indexed.values, owner->data())) return;
+    ArrayView view = indexed.values;
+    view.data = owner->data();
+    copy.emplace(view, std::move(owner));
+  });
+  return copy;
+}
 
 // Where the rows are. A call with other devices or another memory limit replaces the layout.
 struct CudaSearcher::DeviceLayout {
   std::vector<int> devices;
   int64_t memory_limit;
-  DataRange data_range;
   std::vector<Assignment> assignments;
 
   int64_t shards() const {
@@ -60,18 +86,16 @@ std::shared_ptr<const CudaSearcher::DeviceLayout> CudaSearcher::layout(const Job
   const std::vector<int> devices = shard_devices(job);
   const auto place = [&] {
     auto made = std::make_shared<DeviceLayout>(DeviceLayout{devices, job.requested_memory_limit()});
-    if (first_filter(indexed_) == GpuFilter::fp16) made->data_range = measure_range(job, indexed_);
     const int64_t rows = indexed_.values.rows;
     const int64_t count = std::min(std::ssize(devices), rows);
     for (int64_t i = 0; i < count; ++i) {
       const int64_t first = split_point(rows, count, i);
       const IndexedRows indexed = indexed_.slice(first, split_point(rows, count, i + 1) - first);
-      const int64_t budget = Device(job, devices[i]).memory_budget() / std::ranges::count(devices, devices[i]);
-      made->assignments.push_back({devices[i], first, indexed, plan_device(indexed, budget)});
+      const DevicePlan plan = plan_on(Device(job, devices[i]), indexed, std::ranges::count(devices, devices[i]));
+      made->assignments.push_back({devices[i], first, indexed, plan});
     }
     on_each_device(job, made->assignments, [&](const Device& device, Assignment& assignment) {
-      if (assignment.plan.shards == 1)
-        assignment.resident.emplace(device, assignment.indexed, made->data_range, Lifetime::lasting);
+      if (assignment.plan.shards == 1) assignment.resident.emplace(device, assignment.indexed, Lifetime::lasting);
     });
     return made;
   };
@@ -93,13 +117,14 @@ void CudaSearcher::search(const Job& job, const Batch& batch) const {
   std::mutex merging;
   std::atomic<int64_t> done = 0;
   on_each_device(job, placed->assignments, [&](const Device& device, const Assignment& assignment) {
-    for_each_shard(device, assignment, placed->data_range, [&](const Shard& shard, int64_t first_row) {
-      const int64_t step = std::min(queries, shard.queries_per_batch(batch.options, k, assignment.plan.working_bytes));
+    for_each_shard(device, assignment, [&](const Shard& shard, int64_t first_row) {
+      const SearchTask task{shard, k, assignment.plan.working_bytes, batch.options, batch.stats};
+      const int64_t step = std::min(queries, task.queries_per_batch());
       HostBuffer<Neighbor> shard_lists(shards > 1 ? step * k : 0);
       for (int64_t first = 0; first < queries; first += step) {
         const int64_t count = std::min(step, queries - first);
         batch.report(job, done.fetch_add(count) / shards);
-        ShardSearch(device, shard, batch.queries.slice(first, count), k, batch.options, batch.stats)
+        ShardSearch(device, task, batch.queries.slice(first, count))
             .read_lists(shards > 1 ? shard_lists.data() : nearest.lists(first, count).data());
         if (shards == 1) continue;
         // The order of merging cannot matter, since (key, row) orders all rows.
@@ -123,13 +148,14 @@ bool CudaSearcher::search_on_device(const Job& job, const ArrayView& queries, in
     return false;
   }
   const Device device(job, assignment.device);
-  const int64_t step = assignment.resident->queries_per_batch(options, k, assignment.plan.working_bytes);
+  const SearchTask task{*assignment.resident, k, assignment.plan.working_bytes, options, stats};
+  const int64_t step = task.queries_per_batch();
   for (int64_t first = 0; first < queries.rows; first += step) {
     job.report("searching", first, queries.rows);
     const DeviceOutput out{rows != nullptr ? rows + first * k : nullptr,
                            distances != nullptr ? distances + first * k : nullptr};
     const ArrayView some = queries.slice(first, std::min(step, queries.rows - first));
-    if (ShardSearch(device, *assignment.resident, some, k, options, stats, out).met_non_finite()) return false;
+    if (ShardSearch(device, task, some, out).met_non_finite()) return false;
   }
   return true;
 }

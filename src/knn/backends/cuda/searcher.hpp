@@ -1,10 +1,16 @@
 // The cuda back end. The rows are divided among the context's devices, which search at the same time.
 #pragma once
 
+#include <optional>
+
 #include "knn/backends/cached.hpp"
 #include "knn/backends/searcher.hpp"
 
 namespace gpualgo::knn {
+
+// Copies rows that are on a device to the same device. Returns nothing unless that is the job's only device, it has
+// room to search them as one shard, and they are finite.
+std::optional<Matrix> copy_within_device(const Job& job, const IndexedRows& indexed);
 
 class CudaSearcher final : public Searcher {
  public:

@@ -4,6 +4,8 @@
 
 namespace gpualgo::knn {
 
+std::optional<Matrix> copy_within_device(const Job& /*job*/, const IndexedRows& /*indexed*/) { return std::nullopt; }
+
 void CudaSearcher::prepare(const Job& job) const { shard_devices(job); }
 
 void CudaSearcher::search(const Job& job, const Batch& /*batch*/) const { prepare(job); }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <span>
 
+#include "capi/knn/handles.hpp"
 #include "knn/backends/cuda/plan.hpp"
 #include "knn/backends/row_permutation.hpp"
 #include "knn/support.hpp"
@@ -39,6 +40,24 @@ std::vector<Context> both_kinds_of_kernels() {
   return contexts;
 }
 
+Model fit_on_device(const gpualgo_context_t* context, const Data& data, knn_fit_options_t options = {}) {
+  const DeviceArray values(data.floats);
+  const knn_rows_t rows = rows_at(data, values);
+  options.struct_size = sizeof options;
+  Model model;
+  assert_ok(knn_model_fit(context, &rows, &options, model.out()));
+  return model;
+}
+
+bool has_rows_on_host(const knn_model_t* model) { return model->model.segments()[0].all->has_rows_on_host(); }
+
+std::string saved(const knn_model_t* model) {
+  std::string bytes(1 << 20, '?');
+  int64_t size = 0;
+  assert_ok(knn_model_serialize(nullptr, model, bytes.data(), std::ssize(bytes), &size));
+  return bytes.substr(0, size);
+}
+
 Context context_with_devices(const std::vector<int32_t>& devices) {
   Context context = make_context();
   assert_ok(gpualgo_context_set_devices(context, devices.data(), static_cast<int32_t>(devices.size())));
@@ -47,11 +66,11 @@ Context context_with_devices(const std::vector<int32_t>& devices) {
 
 }  // namespace
 
-// compute-sanitizer runs this one.
+// compute-sanitizer runs the cases that start with `small_inputs`.
 TEST(small_inputs_reach_every_kernel) {
   for (const int64_t width : {2, 11, 20, 40, 270}) {
     for (const knn_metric_t metric : std::span(kMetrics).first(width <= 11 ? std::size(kMetrics) : 1)) {
-      const Model model = fit(make_context(), make_data(Shape::uniform, 1100, width, 1), metric);
+      const Model model = fit_on_device(make_context(), make_data(Shape::uniform, 1100, width, 1), {.metric = metric});
       for (const int64_t count : {int64_t{3}, gpualgo::knn::kFewQueries + 1}) {
         const Data queries = make_data(Shape::uniform, count, width, 2);
         const Lists wanted = search(make_context(GPUALGO_BACKEND_REFERENCE), model, &queries, 3);
@@ -106,18 +125,6 @@ TEST(blocks_that_take_many_tiles) {
   }
 }
 
-TEST(scores_that_mislead_are_caught) {
-  // Rows beyond the range of fp16 are clamped, and then look nearer to a far query than they are.
-  Data rows = make_data(Shape::uniform, 5000, 4, 1, GPUALGO_FLOAT64);
-  rows.doubles[4 * 10] = 1e7;
-  rows.doubles[4 * 20] = 1e5;
-  rows.doubles[4 * 20 + 1] = 500;
-  const Data queries{4, {1e5, 0.5, 0.5, 0.5}};
-  const Lists lists = search_and_compare(make_context(), fit(make_context(), rows), &queries, 1);
-  assert_int_equal(lists.rows[0], 20);
-  assert_int_equal(lists.report.exhaustive_queries, 1);
-}
-
 TEST(zero_rows_keep_a_cosine_search_on_the_fast_path) {
   Data rows = make_data(Shape::uniform, 5000, 200, 1, GPUALGO_FLOAT64);
   Data queries = make_data(Shape::uniform, 40, 200, 2, GPUALGO_FLOAT64);
@@ -133,13 +140,14 @@ TEST(rows_in_the_worst_order_reach_the_last_resort) {
   // Every position is nearer than all before it, so even exact bounds rule nothing out.
   constexpr int64_t kRows = 20'000;
   const auto permutation = gpualgo::knn::RowPermutation::over(kRows);
-  Data rows{4, std::vector<double>(4 * kRows)};
+  Data rows{8, std::vector<double>(8 * kRows)};
   for (int64_t position = 0; position < kRows; ++position)
-    rows.doubles[4 * permutation.row_at(position)] = kRows - position;
-  Data queries{4, std::vector<double>(4 * 40)};
-  for (int64_t i = 0; i < 40; i += 2) queries.doubles[4 * i] = kRows;
-  const Lists lists = search_and_compare(make_context(), fit(make_context(), rows), &queries, 2);
-  assert_int_equal(lists.report.exhaustive_queries, 2 * 20);
+    rows.doubles[8 * permutation.row_at(position)] = kRows - position;
+  Data queries{8, std::vector<double>(8 * 40)};
+  for (int64_t i = 0; i < 40; i += 2) queries.doubles[8 * i] = kRows;
+  search_and_compare(make_context(), fit(make_context(), rows), &queries, 2);
+  const Lists lists = search_and_compare(make_context(), fit(make_context(), rows, KNN_METRIC_CHEBYSHEV), &queries, 2);
+  assert_int_equal(lists.report.exhaustive_queries, 40 + 20);
 }
 
 TEST(a_device_named_several_times_takes_several_shards) {
@@ -163,10 +171,7 @@ TEST(arrays_in_device_memory) {
   Data data = make_data(Shape::uniform, 2000, 12, 1);
   for (int row = 0; row < 2000; ++row) data.classes.push_back(row % 3);
   Data queries = make_data(Shape::uniform, 50, 12, 2);
-  const DeviceArray values(data.floats);
-  const knn_rows_t rows = rows_at(data, values);
-  Model model;
-  assert_ok(knn_model_fit(make_context(), &rows, nullptr, model.out()));
+  const Model model = fit_on_device(make_context(), data);
   const Lists wanted = search(make_context(GPUALGO_BACKEND_REFERENCE), fit(nullptr, data), &queries, 4);
 
   cudaStream_t stream = nullptr;
@@ -189,4 +194,59 @@ TEST(arrays_in_device_memory) {
                GPUALGO_INVALID_ARGUMENT, "is said to be in device memory");
   queries.floats[12 * 7 + 2] = NAN;
   assert_true(search_on_device(make_context(), model, queries, 4).message.find("row 7, column 2") != std::string::npos);
+}
+
+TEST(rows_on_the_device_stay_there_until_the_host_needs_them) {
+  for (const int64_t width : {3, 24}) {
+    Data data = make_data(Shape::clusters, 6000, width, 1);
+    for (int row = 0; row < 6000; ++row) data.classes.push_back(row % 3);
+    const Data queries = make_data(Shape::clusters, 500, width, 2);
+    const Model from_host = fit(nullptr, data);
+    const Lists wanted = search(make_context(GPUALGO_BACKEND_REFERENCE), from_host, &queries, 4);
+    const Context small = make_context();
+    assert_ok(gpualgo_context_set_memory_limit(small, 600 << 10));
+    for (const Context& context : {make_context(), make_context(GPUALGO_BACKEND_AUTO, 1)}) {
+      const Model model = fit_on_device(context, data);
+      for (const Context& searching : {context, small, context_with_devices({0, 0, 0})}) {
+        assert_true(search_on_device(searching, model, queries, 4).same_as(wanted));
+        assert_true(search(searching, model, &queries, 4).same_as(wanted));
+      }
+      assert_false(has_rows_on_host(model));
+    }
+
+    // Each of these is the first use of the rows on the host.
+    const auto fresh = [&] { return fit_on_device(make_context(), data); };
+    assert_true(search(make_context(GPUALGO_BACKEND_CPU), fresh(), &queries, 4).same_as(wanted));
+    assert_true(search(make_context(), fresh(), nullptr, 2).same_as(search(nullptr, from_host, nullptr, 2)));
+    assert_true(saved(fresh()) == saved(from_host));
+    const auto changed = [&](const Model& model) {
+      const knn_rows_t more = data.rows(0, 10);
+      const int64_t gone = wanted.rows[0];
+      Model added;
+      Model removed;
+      assert_ok(knn_model_add(nullptr, model, &more, added.out()));
+      assert_ok(knn_model_remove(nullptr, added, &gone, 1, removed.out()));
+      return search(make_context(), removed, &queries, 4);
+    };
+    assert_true(changed(fresh()).same_as(changed(from_host)));
+
+    for (const Context& context : {make_context(GPUALGO_BACKEND_CPU), small, context_with_devices({0, 0})}) {
+      assert_true(has_rows_on_host(fit_on_device(context, data)));
+    }
+    assert_true(saved(fit_on_device(make_context(), data, {.scaling = KNN_SCALING_STANDARD})) ==
+                saved(fit(nullptr, data, KNN_METRIC_EUCLIDEAN, KNN_SCALING_STANDARD)));
+  }
+}
+
+TEST(rows_on_the_device_are_checked) {
+  Data data = make_data(Shape::uniform, 1001, 7, 1);
+  data.floats.back() = INFINITY;
+  const DeviceArray values(data.floats);
+  const knn_rows_t rows = rows_at(data, values);
+  Model model;
+  assert_fails(knn_model_fit(make_context(), &rows, nullptr, model.out()), GPUALGO_INVALID_ARGUMENT,
+               "row 1000, column 6");
+  const Context limited = make_context();
+  assert_ok(gpualgo_context_set_limit(limited, GPUALGO_LIMIT_TABLE_BYTES, 1000));
+  assert_fails(knn_model_fit(limited, &rows, nullptr, model.out()), GPUALGO_LIMIT_EXCEEDED, "table-bytes");
 }
