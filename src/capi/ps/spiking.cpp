@@ -76,7 +76,7 @@ gpualgo_status_t ps_model_set_input_train(ps_model_t* model, const int64_t* step
       require_between(step, 1, kInt64Max, "a step");
       require_between(entries.back().spikes, 0, kInt64Max, "a number of spikes");
     }
-    set_train(plain, as_train(std::move(entries)));
+    set_train(plain, as_train(entries));
   });
 }
 

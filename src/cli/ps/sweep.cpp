@@ -48,8 +48,8 @@ Sweep::Sweep(const std::vector<std::string>& options) : settings_(1) {
 }
 
 std::vector<std::string> Sweep::definitions(const Setting& setting) const {
-  std::vector<std::string> all;
-  for (size_t i = 0; i < names_.size(); ++i) all.push_back(names_[i] + "=" + setting[i]);
+  std::vector<std::string> all(names_.size());
+  for (size_t i = 0; i < names_.size(); ++i) all[i] = names_[i] + "=" + setting[i];
   return all;
 }
 

@@ -35,7 +35,7 @@ Network read_network(ArchiveReader& archive, int64_t membranes) {
     network.train.push_back({archive.read_between(1, kInt64Max, "a step of the input"),
                              archive.read_between(1, kInt64Max, "a number of spikes")});
   }
-  network.train = as_train(std::move(network.train));
+  network.train = as_train(network.train);
   std::vector<bool> is_output(membranes);
   for (int64_t left = archive.read_between(0, membranes - 1, "the number of output neurons"); left > 0; --left) {
     const int32_t output = network.outputs.emplace_back(neuron());

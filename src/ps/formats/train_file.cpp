@@ -68,7 +68,7 @@ class TrainReader {
     } else {
       read_column(columns[0], spikes.has_value(), is_double_spaced);
     }
-    return as_train(std::move(entries_));
+    return as_train(entries_);
   }
 
  private:
@@ -135,7 +135,7 @@ class TrainReader {
   void read_column(int64_t column, bool is_titled, bool is_double_spaced) {
     constexpr size_t kShortestWrappedLine = 4;
     const std::string first(table_.field(column).text);
-    const bool is_digits = is_binary(first) && !(is_titled && first[0] == '1');
+    const bool is_digits = is_binary(first) && (!is_titled || first[0] == '0');
     bool are_all_binary = true;
     do {
       const std::string_view text = table_.field(column).text;

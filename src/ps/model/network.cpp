@@ -1,6 +1,7 @@
 #include "ps/model/network.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace gpualgo::ps {
@@ -15,12 +16,16 @@ int32_t Expressions::intern(std::string_view text) {
   return texts_.intern(text);
 }
 
-std::vector<InputSpikes> as_train(std::vector<InputSpikes> entries) {
-  std::ranges::reverse(entries);
-  std::ranges::stable_sort(entries, {}, &InputSpikes::step);
-  entries.erase(std::ranges::unique(entries, {}, &InputSpikes::step).begin(), entries.end());
-  std::erase_if(entries, [](const InputSpikes& entry) { return entry.spikes == 0; });
-  return entries;
+std::vector<InputSpikes> as_train(std::span<const InputSpikes> entries) {
+  std::vector<size_t> order(entries.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::sort(order, {}, [&](size_t position) { return std::pair(entries[position].step, position); });
+  std::vector<InputSpikes> train;
+  for (const size_t position : order) {
+    if (!train.empty() && train.back().step == entries[position].step) train.pop_back();
+    if (entries[position].spikes > 0) train.push_back(entries[position]);
+  }
+  return train;
 }
 
 }  // namespace gpualgo::ps

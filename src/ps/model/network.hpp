@@ -3,6 +3,7 @@
 
 #include <compare>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -58,7 +59,7 @@ struct Network {
 };
 
 // Makes any list a Network::train. Of several entries for one step, the last counts.
-std::vector<InputSpikes> as_train(std::vector<InputSpikes> entries);
+std::vector<InputSpikes> as_train(std::span<const InputSpikes> entries);
 
 // Compares all but the expressions.
 inline bool have_same_wiring(const Network& one, const Network& other) {

@@ -79,7 +79,7 @@ void NetworkBuilder::require_distinct_synapses() const {
   std::vector<size_t> order(synapses.size());
   std::iota(order.begin(), order.end(), 0);
   const auto synapse_at = [&](size_t position) { return synapses[position]; };
-  std::ranges::stable_sort(order, {}, synapse_at);
+  std::ranges::sort(order, {}, [&](size_t position) { return std::pair(synapses[position], position); });
   const auto twice = std::ranges::adjacent_find(order, {}, synapse_at);
   if (twice == order.end()) return;
   const size_t source = 2 * twice[1];
@@ -103,7 +103,7 @@ void NetworkBuilder::finish() {
   }
   require_distinct_synapses();
   if (input_) network.input = neuron_of(*input_);
-  network.train = as_train(std::move(train_));
+  network.train = as_train(train_);
   if (!input_ && !network.train.empty()) {
     sources_.job().warn(describe(sources_.place(train_at_)) + ": no @min names an input neuron, so @minst is not used");
   }

@@ -62,7 +62,10 @@ GPUALGO_HOST_DEVICE inline double exp_of(double x) {
 // log(k!) less Stirling's (k + 1/2) log(k + 1) - (k + 1) + log(2 pi) / 2.
 GPUALGO_HOST_DEVICE inline double stirling_error(double k) {
   double recurrence = 0;  // The series is good to 1e-11 only from 10 on.
-  for (; k < 10; k += 1) recurrence += (k + 1.5) * log_ratio(k + 1, 1) - 1;
+  while (k < 10) {
+    k += 1;
+    recurrence += (k + 0.5) * log_ratio(k, 1) - 1;
+  }
   const double r = 1 / (k + 1);
   return recurrence + r * (1.0 / 12 - r * r * (1.0 / 360 - r * r * (1.0 / 1260 - r * r * (1.0 / 1680))));
 }
@@ -74,14 +77,14 @@ GPUALGO_HOST_DEVICE inline double uniform(uint64_t key, uint64_t draw) {
 
 // Walks up the distribution function from 0.
 GPUALGO_HOST_DEVICE inline int64_t by_inversion(double n, const Chance& chance, uint64_t key) {
-  constexpr double kBeyondAnyDraw = 128;  // With a mean below 10, the tail from here is below 2^-300.
+  constexpr int32_t kBeyondAnyDraw = 128;  // With a mean below 10, the tail from here is below 2^-300.
   const double log_none = n * chance.log_q;
   for (uint64_t draw = 0;; ++draw) {
     double rest = uniform(key, draw);
     if (rest <= 1 + log_none) return 0;  // This is a lower bound of the exponential.
     double mass = exp_of(log_none);
-    for (double k = 0; k <= n && k < kBeyondAnyDraw; k += 1) {
-      if (rest < mass) return static_cast<int64_t>(k);
+    for (int32_t k = 0; k <= n && k < kBeyondAnyDraw; ++k) {
+      if (rest < mass) return k;
       rest -= mass;
       mass *= chance.odds * (n - k) / (k + 1);
     }
@@ -98,7 +101,7 @@ GPUALGO_HOST_DEVICE inline bool is_under_mass(double height, double mode, double
     const double lowest = offset < 0 ? offset : 0;
     double rising = 1;
     double falling = 1;
-    for (double i = 0; i < distance; i += 1) {
+    for (int32_t i = 0, factors = static_cast<int32_t>(distance); i < factors; ++i) {
       rising *= (above - lowest - i) * odds;
       falling *= mode + lowest + i + 1;
     }

@@ -1,6 +1,6 @@
 // Runs of a probabilistic system on a GPU. This file is compiled without fused multiply-add, as binomial.hpp requires.
 #include <algorithm>
-#include <cstdlib>
+#include <bit>
 
 #include "core/hardware/cuda/launch.cuh"
 #include "ps/semantics/fixed/device_runs.hpp"
@@ -11,6 +11,7 @@
 namespace gpualgo::ps {
 namespace {
 
+// This bound lets a thread have 128 registers.
 constexpr int kMostThreads = 512;
 
 struct ThreadBlock {
@@ -101,8 +102,6 @@ __global__ void __launch_bounds__(kMostThreads) take_dcba_steps(BlockTables tabl
   }
 }
 
-int64_t tuned(const char* name, int64_t usual) { return getenv(name) ? atol(getenv(name)) : usual; }
-
 class CudaDcba final : public DeviceRuns {
  public:
   CudaDcba(const Job& job, const ProbabilisticSystem& system, int id, int64_t runs)
@@ -112,16 +111,15 @@ class CudaDcba final : public DeviceRuns {
                         [&](const auto& array) { return upload_table(device, array); });
     const int64_t workspace_bytes = Workspace(tables_, nullptr).bytes;
     const int64_t state_bytes = tables_.slot_count * int64_t{sizeof(int64_t)} + tables_.membrane_count;
-    const bool is_small = workspace_bytes + state_bytes <= tuned("DCBA_SHARED", kMostSharedBytesPerRun);
+    const bool is_small = workspace_bytes + state_bytes <= kMostSharedBytesPerRun;
     kernel_ = is_small ? take_dcba_steps<true> : take_dcba_steps<false>;
     shape_.shared_bytes = is_small ? workspace_bytes + state_bytes : 0;
     const auto warps = std::bit_ceil(static_cast<unsigned>(ceil_div(tables_.block_count, kBlocksPerWarp)));
-    shape_.block = tuned("DCBA_THREADS", std::min<unsigned>(warps * kWarpLanes, kMostThreadsPerRun));
+    shape_.block = std::min<unsigned>(warps * kWarpLanes, kMostThreadsPerRun);
     int resident = 0;
     check_cuda(cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel_, static_cast<int>(shape_.block.x),
                                                              shape_.shared_bytes),
                "sizing a kernel");
-    resident = std::min<int64_t>(resident, tuned("DCBA_RESIDENT", 99));
     int64_t blocks = std::min<int64_t>(runs, int64_t{resident} * device.multiprocessors());
     if (!is_small) {
       blocks = runs_that_fit(device, blocks, workspace_bytes, state_bytes);
