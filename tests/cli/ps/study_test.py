@@ -10,6 +10,7 @@ from command import CommandTest
 EXAMPLES = Path(__file__).resolve().parents[3] / "examples/models"
 DEER = EXAMPLES / "deer.pli"
 COUNTER = EXAMPLES / "spiking_counter.pli"
+SAVED = Path(__file__).resolve().parents[2] / "ps/data/saved"
 SVG = "{http://www.w3.org/2000/svg}"
 
 
@@ -83,6 +84,16 @@ class StudyTest(CommandTest):
         self.assertIn("other parameters, seed, steps or totals", message)
         self.assertIn("add --resume", self.refusal("ps", "run", DEER, "--runs", 9, "--checkpoint", saved, status=2))
         self.assertIn("of an ensemble", self.refusal("ps", "run", "--resume", saved))
+
+    def test_stored_checkpoints_go_on_as_unbroken_runs(self):
+        for kind, model in (("probabilistic", "migration.pli"), ("spiking", "neurons.pli")):
+            resumed = self.answer("ps", "run", "--resume", SAVED / f"format_2_{kind}.checkpoint", "--steps", 9)
+            unbroken = self.answer("ps", "run", SAVED / model, "--seed", 4, "--steps", 12)
+            for key in ("steps", "totals", "trains"):
+                self.assertEqual(resumed.get(key), unbroken.get(key))
+        study = ("ps", "run", SAVED / "migration.pli", "--seed", 4, "--steps", 3, "--every", 2, "--runs", 8)
+        resumed = self.answer(*study, "--resume", SAVED / "ensemble_1.checkpoint")
+        self.assertEqual(resumed["series"], self.answer(*study)["series"])
 
     def test_a_bad_setting_is_found_before_any_run(self):
         message = self.refusal("ps", "run", DEER, "--steps", 10**9, "--runs", 10**9, "--sweep", "harvest=0.1,1.5")
