@@ -63,6 +63,9 @@ class EqualBitsTest(CommandTest):
         self.compare("ps", "run", model, "--policy", "random", "--seed", 5, "--runs", 20)
         self.compare("ps", "queens", 5, backends=("cpu", "symbolic"))
 
+    def test_ensembles(self):
+        self.compare("ps", "run", EXAMPLES / "models/deer.pli", "--steps", 40, "--every", 4, "--seed", 5, "--runs", 50)
+
 
 if __name__ == "__main__":
     unittest.main()
