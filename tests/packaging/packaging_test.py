@@ -1,5 +1,6 @@
 """Uses gpualgo as a newcomer would: outside the checkout, with nothing but an install or a package."""
 
+import json
 import os
 import re
 import shutil
@@ -34,6 +35,7 @@ class Newcomer(unittest.TestCase):
         self.addCleanup(folder.cleanup)
         self.home = Path(folder.name)
         shutil.copytree(ROOT / "examples", self.home, dirs_exist_ok=True)
+        (self.home / "examples").symlink_to(ROOT / "examples")  # The manual's programs name models by that path.
 
     def output(self, *words, **variables):
         environment = {**os.environ, "LC_ALL": "C.UTF-8", "LD_LIBRARY_PATH": "", **variables}
@@ -49,6 +51,13 @@ class Newcomer(unittest.TestCase):
             self.doCleanups()
             os._exit(77)
         return shutil.copy(found[0], self.home)
+
+    def herd(self, harvest):
+        """The command's mean and deviation for the ensemble of deer that the manual runs."""
+        options = ["-D", f"harvest={harvest}", "--steps", 40, "--runs", 1000, "--sum", "deer", "--json"]
+        report = self.output(BUILD / "bin/gpualgo", "ps", "run", "models/deer.pli", *options)
+        total = json.loads(report)["totals"][0]
+        return f"{total['mean']} {total['deviation']}"
 
     def check_notices(self, text):
         for library in "fmt", "Highway", "fast_float", "pugixml", "utf8proc":
@@ -119,15 +128,20 @@ class JarTest(Newcomer):
         for program in snippets("java"):
             (self.home / "Main.java").write_text(program)
             outputs.append(self.output("java", "-cp", "gpualgo.jar", "Main.java"))
-        self.assertEqual(outputs, ["15\n", "1 NEUTRAL {}\n2 PLUS {b=1}\n2 MINUS {c=1}\n"])
+        best, steps, study = outputs
+        self.assertEqual(best, "15\n")
+        self.assertEqual(steps, "1 NEUTRAL {}\n2 PLUS {b=1}\n2 MINUS {c=1}\n")
+        self.assertIn(f"\n40 {self.herd(0.1)}\n{{slow=00001001, bit{{0}}=00001000,", study)
 
 
 class NuGetTest(Newcomer):
     def test_examples(self):
         self.check_notices(zipfile.Path(self.take_package("*.nupkg"), "NOTICES.txt").read_text())
         dotnet = ROOT / "scripts/dotnet"
-        (self.home / "csharp/Manual.cs").write_text(*snippets("csharp"))
-        for _, name, arguments, expected in [*EXAMPLES, ("", "Manual", [], "15\n")]:
+        for name, program in zip(["Best", "Sweep"], snippets("csharp"), strict=True):
+            (self.home / f"csharp/{name}.cs").write_text(program)
+        herds = "".join(f"{harvest} {self.herd(harvest)}\n" for harvest in (0.1, 0.25, 0.4))
+        for _, name, arguments, expected in [*EXAMPLES, ("", "Best", [], "15\n"), ("", "Sweep", [], herds)]:
             options = ["--source", self.home, f"-p:Example={name}", "--output", name, "-warnaserror"]
             self.output(dotnet, "build", "csharp", *options, NUGET_PACKAGES=str(self.home / "nuget"))
             self.assertEqual(self.output(dotnet, f"{name}/Examples.dll", *arguments), expected)
