@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 install(TARGETS gpualgo EXPORT gpualgo)
 install(DIRECTORY include/gpualgo TYPE INCLUDE)
 install(DIRECTORY docs examples TYPE DOC)
-install(FILES README.md CHANGELOG.md ${GPUALGO_NOTICES} TYPE DOC)
+install(FILES README.md CHANGELOG.md CONTRIBUTING.md ${GPUALGO_NOTICES} TYPE DOC)
 
 if(GPUALGO_COMMAND)
   file(RELATIVE_PATH libraries_from_command ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

@@ -1,4 +1,5 @@
 // gpualgo ps run
+#include <algorithm>
 #include <array>
 #include <filesystem>
 #include <memory>
@@ -210,6 +211,7 @@ Command ps_run_command() {
   all[0].target = &options->file;  // A checkpoint holds its model.
   all.push_back({"--rounds", "Rounds in which DCBA shares objects out (default: 1)", &options->model.rounds});
   for (Option& option : simulation_options(options->simulation)) all.push_back(std::move(option));
+  std::ranges::find(all, "--plot", &Option::name)->help += "; with --watch or --sum, draw those totals";
   all.push_back({"--raster", "Draw the firings of a spiking system's output neurons, as SVG",
                  &options->simulation.raster, FileRole::picture});
   all.push_back({"--runs", "Run this many times under the policy random, with seeds from --seed up", &options->runs});
