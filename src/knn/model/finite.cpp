@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 
 #include "core/hardware/simd.hpp"
 #include "core/memory/half.hpp"
@@ -19,17 +20,19 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 
 // x - x is 0 for a finite x, and NaN for any other. The loop has no early exit, since nearly all rows pass.
-template <class Real>
-bool are_finite(const Real* values, int64_t count) {
+template <bool Copies, class Real>
+bool are_finite(const Real* values, int64_t count, Real* copy = nullptr) {
   const hn::ScalableTag<Real> tag;
   const auto lanes = static_cast<int64_t>(hn::Lanes(tag));
   const auto faults_at = [&](int64_t at) HWY_ATTR {
     const auto some = hn::LoadU(tag, values + at);
+    if constexpr (Copies) hn::StoreU(some, tag, copy + at);
     return hn::Sub(some, some);
   };
   auto faults = hn::Zero(tag);
   int64_t i = 0;
   for (; i + 2 * lanes <= count; i += 2 * lanes) faults = hn::Or(faults, hn::Or(faults_at(i), faults_at(i + lanes)));
+  if constexpr (Copies) std::copy(values + i, values + count, copy + i);
   return hn::AllTrue(tag, hn::Eq(faults, hn::Zero(tag))) &&
          std::all_of(values + i, values + count, [](Real value) { return std::isfinite(value); });
 }
@@ -44,10 +47,16 @@ bool halves_are_finite(const Half* values, int64_t count) {
 }  // namespace
 
 bool floats_are_finite(const ArrayView& rows) {
-  if (rows.type == GPUALGO_FLOAT32) return are_finite(static_cast<const float*>(rows.data), rows.size());
+  if (rows.type == GPUALGO_FLOAT32) return are_finite<false>(static_cast<const float*>(rows.data), rows.size());
   if (rows.type == GPUALGO_FLOAT16) return halves_are_finite(static_cast<const Float16*>(rows.data), rows.size());
   if (rows.type == GPUALGO_BFLOAT16) return halves_are_finite(static_cast<const BFloat16*>(rows.data), rows.size());
-  return are_finite(static_cast<const double*>(rows.data), rows.size());
+  return are_finite<false>(static_cast<const double*>(rows.data), rows.size());
+}
+
+bool copy_floats(const ArrayView& rows, void* out) {
+  if (rows.type == GPUALGO_FLOAT32)
+    return are_finite<true>(static_cast<const float*>(rows.data), rows.size(), static_cast<float*>(out));
+  return are_finite<true>(static_cast<const double*>(rows.data), rows.size(), static_cast<double*>(out));
 }
 
 }  // namespace gpualgo::knn::HWY_NAMESPACE
@@ -58,6 +67,11 @@ namespace gpualgo::knn {
 
 bool all_finite(gpualgo_vectors_t vectors, const ArrayView& rows) {
   return !is_floating(rows.type) || GPUALGO_VECTORIZED(vectors, floats_are_finite)(rows);
+}
+
+bool copy_and_check(gpualgo_vectors_t vectors, const ArrayView& rows, void* out) {
+  if (bytes_of(rows.type) >= 4) return GPUALGO_VECTORIZED(vectors, copy_floats)(rows, out);
+  return all_finite(vectors, {std::memcpy(out, rows.data, rows.bytes()), rows.rows, rows.width, rows.type});
 }
 
 }  // namespace gpualgo::knn

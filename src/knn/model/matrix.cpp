@@ -1,7 +1,6 @@
 #include "knn/model/matrix.hpp"
 
 #include <cmath>
-#include <cstring>
 
 #include "core/call/parallel.hpp"
 #include "core/hardware/device.hpp"
@@ -95,7 +94,7 @@ Matrix copy_finite_rows(const Job& job, const ArrayView& rows, int64_t first_row
   for_each_chunk(job, rows, 4 * rows_per_chunk(rows.width), [&](int64_t first, const ArrayView& chunk, int) {
     for (int64_t row = first; row < first + chunk.rows; row += tile_rows) {
       const ArrayView tile = copy.view().slice(row, std::min(tile_rows, first + chunk.rows - row));
-      std::memcpy(copy.row_start(row), rows.row_start(row), static_cast<size_t>(tile.bytes()));
+      if (copy_and_check(job.vectors(), rows.slice(row, tile.rows), copy.row_start(row))) continue;
       check_chunk(job, tile, first_row + row, GPUALGO_INVALID_ARGUMENT, source);
     }
   });
