@@ -7,7 +7,7 @@ target_sources(gpualgo_objects PRIVATE
   formats/query_columns.cpp formats/read.cpp formats/table_builder.cpp formats/vector_file.cpp
   backends/collector.cpp backends/embedding.cpp backends/radius_collector.cpp backends/reference.cpp
   backends/cpu/exhaustive.cpp backends/cpu/kd_tree.cpp backends/cpu/quantized_index.cpp backends/cpu/quantized_scan.cpp
-  backends/cpu/guessed_bound.cpp backends/cpu/quantized_search.cpp backends/cpu/row_kernels.cpp
+  backends/cpu/guessed_bound.cpp backends/cpu/quantized_search.cpp backends/cpu/refiner.cpp backends/cpu/row_kernels.cpp
   backends/cpu/searcher.cpp backends/cpu/float_filter.cpp backends/cpu/float_scan.cpp backends/cpu/tasks.cpp
   backends/cuda/plan.cpp
   run/backend_choice.cpp run/changes.cpp run/file_search.cpp run/indexed_model.cpp run/queries.cpp run/radius.cpp

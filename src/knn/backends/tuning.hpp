@@ -62,6 +62,7 @@ inline constexpr int64_t kMostExhaustiveScratchBytes = int64_t{1} << 30;
 
 // With fewer queries, a task spends more time fetching rows than using them.
 inline constexpr int64_t kFewestTaskQueries = 24;
+inline constexpr int64_t kTaskQueryStep = 16;
 // The rows are divided among threads only if each chunk gets this many values, and this many rows for each neighbour.
 inline constexpr int64_t kFewestChunkValues = 1 << 19;
 inline constexpr int64_t kFewestChunkRowsPerNeighbor = 64;
@@ -99,6 +100,11 @@ inline constexpr int64_t kMostFloatTaskQueries = 256;
 inline constexpr int64_t kSpareShortlistRows = 24;
 // A query is given up if more than one row in this many is refined in vain.
 inline constexpr int64_t kRowsPerFloatCandidate = 4;
+// These keep the queries that are refined together, and a tile of their rows, in the second-level cache.
+inline constexpr int64_t kRefinedQueryValues = 1 << 16;
+inline constexpr int64_t kRefinedTileBytes = 192 << 10;
+// For the cosine, each row's sum of squares is computed beforehand if the average row is refined this many times.
+inline constexpr int64_t kRefinementsWorthRowSquares = 2;
 
 // ---- The k-d tree. Benchmark: `cpu`, with 3 columns. ----
 

@@ -98,3 +98,14 @@ TEST(rows_that_round_alike_are_searched_exhaustively) {
   }
   assert_int_equal(compare_without_index(rows, queries, KNN_METRIC_EUCLIDEAN, 3).exhaustive_queries, 9);
 }
+
+// These shapes have several tasks, several tiles of refined rows, a last group of three vectors of queries, and for the
+// cosine sums of squares that are computed beforehand.
+TEST(many_queries_among_few_wide_rows) {
+  for (const gpualgo_type_t type : {GPUALGO_FLOAT32, GPUALGO_FLOAT64}) {
+    Data rows = make_data(Shape::clusters, 203, 531, 1, type);
+    std::fill_n(rows.floats.begin(), std::min<size_t>(rows.floats.size(), 531), 0.0F);
+    const Data queries = make_data(Shape::clusters, 230, 531, 2, type);
+    for (const knn_metric_t metric : kMetrics) compare_without_index(rows, queries, metric, 25);
+  }
+}

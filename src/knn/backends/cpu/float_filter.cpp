@@ -6,7 +6,7 @@
 #include <mutex>
 
 #include "knn/backends/cpu/float_scan.hpp"
-#include "knn/backends/cpu/row_kernels.hpp"
+#include "knn/backends/cpu/refiner.hpp"
 #include "knn/backends/cpu/tasks.hpp"
 #include "knn/backends/embedding.hpp"
 #include "knn/backends/tuning.hpp"
@@ -43,7 +43,8 @@ struct Margins {
 
 class TaskSearch {
  public:
-  TaskSearch(const Job& job, const IndexedRows& indexed, const Batch& batch, const Task& task)
+  TaskSearch(const Job& job, const IndexedRows& indexed, const Batch& batch, const Task& task,
+             std::span<const double> row_squares)
       : job_(job),
         indexed_(indexed),
         batch_(batch),
@@ -59,8 +60,9 @@ class TaskSearch {
         cutoffs_(round_up(count_, kFloatQueryPadding)),
         scores_(count_ * (full_size_ + tile_rows_ + kFloatQueryPadding)),
         rows_(scores_.size()),
-        queries_(count_) {
-    std::ranges::fill(floats_.span(), 0.0F);
+        queries_(count_),
+        refiner_(job, indexed, row_squares) {
+    std::fill(floats_.data() + count_ * width_, floats_.data() + floats_.size(), 0.0F);
     std::ranges::fill(cutoffs_.span(), -kPassAll);
     lists_.reserve(count_);
     for (int64_t q = 0; q < count_; ++q) {
@@ -69,6 +71,7 @@ class TaskSearch {
       round_query(q);
       lower_cutoff(q, margins(q).distance_of(task.collectors[q].bound().key));
     }
+    if (!takes_queries_as_rows(count_, width_)) transpose_queries();
   }
 
   // Returns the number of exact distances computed.
@@ -92,10 +95,12 @@ class TaskSearch {
         if (lists_[q].size >= full_size_) make_room(q, row - task_.first_row);
       }
     }
-    for (int64_t q = 0; q < count_; ++q) {
+    const int64_t step = std::clamp<int64_t>(kRefinedQueryValues / (width_ + 4 * neighbors_), 1, count_);
+    for (int64_t first = 0; first < count_; first += step) {
       job_.poll();
-      shorten(q);
-      refine(q);
+      const int64_t count = std::min(step, count_ - first);
+      for (int64_t q = first; q < first + count; ++q) shorten(q);
+      refine(first, count);
     }
     return refined_;
   }
@@ -114,13 +119,28 @@ class TaskSearch {
     decode_rows(batch_.queries, task_.queries[q], 1, values_.data());
     const double length = std::sqrt(sum_of_squares(values_.data(), width_));
     const bool is_cosine = indexed_.metric == KNN_METRIC_COSINE;
-    if (length > kLargestValue || (is_cosine && length < 1 / kLargestValue)) return give_up(q);
+    float* const out = &floats_[q * width_];
+    if (length > kLargestValue || (is_cosine && length < 1 / kLargestValue)) {
+      std::fill_n(out, width_, 0.0F);
+      return give_up(q);
+    }
     const bool is_summed = indexed_.metric == KNN_METRIC_MANHATTAN || indexed_.metric == KNN_METRIC_INNER_PRODUCT;
     queries_[q].size = is_summed ? length * std::sqrt(static_cast<double>(width_)) : length;
-    const int64_t stride = takes_queries_as_rows(count_, width_) ? 1 : kFloatQueryPadding;
-    float* const out = &floats_[q / stride * stride * width_ + q % stride];
     const double factor = is_cosine ? 1 / length : 1;
-    for (int64_t j = 0; j < width_; ++j) out[j * stride] = static_cast<float>(values_[j] * factor);
+    std::ranges::transform(values_.span(), out, [factor](double value) { return static_cast<float>(value * factor); });
+  }
+
+  // Writing each query straight to its lane would fetch every cache line of a group once for each query.
+  void transpose_queries() {
+    const int64_t width = width_;
+    HostBuffer<float> group(kFloatQueryPadding * width);
+    for (int64_t first = 0; first < count_; first += kFloatQueryPadding) {
+      float* const out = &floats_[first * width];
+      std::copy_n(out, group.size(), group.data());
+      for (int64_t j = 0; j < width; ++j) {
+        for (int64_t q = 0; q < kFloatQueryPadding; ++q) out[j * kFloatQueryPadding + q] = group[q * width + j];
+      }
+    }
   }
 
   Margins margins(int64_t q) const {
@@ -168,31 +188,23 @@ class TaskSearch {
   void make_room(int64_t q, int64_t rows_seen) {
     shorten(q);
     if (lists_[q].size < (neighbors_ + full_size_) / 2) return;
-    refine(q);
+    refine(q, 1);
     lower_cutoff(q, margins(q).distance_of(task_.collectors[q].bound().key));
     if (queries_[q].in_vain > kFreeCandidates + 2 * neighbors_ + rows_seen / kRowsPerFloatCandidate) give_up(q);
   }
 
-  // Offers the whole shortlist to the collector, with exact keys.
-  void refine(int64_t q) {
-    Shortlist& list = lists_[q];
-    if (list.size == 0) return;
-    decode_rows(batch_.queries, task_.queries[q], 1, values_.data());
-    double squares = 0;
-    for (int64_t j = 0; j < width_ && indexed_.metric == KNN_METRIC_COSINE; ++j) {
-      squares = add_product(squares, values_[j], values_[j]);
+  // Offers the whole shortlists of `count` queries to their collectors, with exact keys.
+  void refine(int64_t first, int64_t count) {
+    const std::span<Shortlist> lists = std::span(lists_).subspan(first, count);
+    refiner_.refine(batch_.queries, task_.queries.subspan(first, count), lists);
+    const std::span<const CandidatePair> pairs = refiner_.pairs();
+    for (size_t i = 0; i < pairs.size(); ++i) {
+      const int64_t q = first + pairs[i].query;
+      const Neighbor neighbor{refiner_.keys()[i], pairs[i].position};
+      queries_[q].in_vain += static_cast<int>(!(neighbor < task_.collectors[q].bound()));
+      task_.collectors[q].offer(neighbor);
     }
-    pairs_.resize(list.size);
-    keys_.resize(list.size);
-    for (int64_t i = 0; i < list.size; ++i) pairs_[i] = {0, list.rows[i]};
-    refine_pairs(job_.vectors(), {indexed_, values_.data(), &squares, nullptr}, pairs_, keys_.data());
-    const QueryCollector& collector = task_.collectors[q];
-    for (int64_t i = 0; i < list.size; ++i) {
-      const Neighbor neighbor{keys_[i], list.rows[i]};
-      queries_[q].in_vain += static_cast<int>(!(neighbor < collector.bound()));
-      collector.offer(neighbor);
-    }
-    refined_ += std::exchange(list.size, 0);
+    for (Shortlist& list : lists) refined_ += std::exchange(list.size, 0);
   }
 
   const Job& job_;
@@ -208,8 +220,7 @@ class TaskSearch {
   HostBuffer<int32_t> rows_;
   std::vector<Query> queries_;
   std::vector<Shortlist> lists_;
-  std::vector<CandidatePair> pairs_;
-  std::vector<double> keys_;
+  Refiner refiner_;
   double largest_ = 0;  // No value of the rows so far has a greater magnitude, if the margins depend on that.
   int64_t given_up_ = 0;
   int64_t refined_ = 0;
@@ -228,10 +239,14 @@ std::vector<int64_t> search_by_floats(const Job& job, const IndexedRows& indexed
                                       std::span<const int64_t> queries) {
   const int64_t values_each = indexed.values.width + 2 * batch.collector.expected_neighbors();
   const int64_t most_queries = std::clamp<int64_t>(kFloatTaskValues / values_each / 64 * 64, 32, kMostFloatTaskQueries);
+  const bool rows_recur =
+      std::ssize(queries) * batch.collector.expected_neighbors() >= kRefinementsWorthRowSquares * indexed.values.rows;
+  const std::vector<double> row_squares =
+      indexed.metric == KNN_METRIC_COSINE && rows_recur ? exact_squares(job, indexed.values) : std::vector<double>();
   std::vector<int64_t> given_up;
   std::mutex noting;
   for_each_task(job, batch, queries, most_queries, indexed.values.rows, kFloatTileRows, [&](const Task& task) {
-    TaskSearch search(job, indexed, batch, task);
+    TaskSearch search(job, indexed, batch, task, row_squares);
     batch.stats.exact_distances += search.run();
     const std::lock_guard lock(noting);
     for (int64_t q = 0; q < std::ssize(task.queries); ++q) {

@@ -1,6 +1,7 @@
 #include "knn/backends/cpu/float_scan.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 #include <limits>
@@ -26,37 +27,71 @@ using Vector = hn::Vec<Tag>;
 constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 // The sums of this many vectors of queries and 6 rows fill the registers that the operands leave free.
 constexpr int kMostVectors = HWY_TARGET == HWY_AVX3 ? 4 : 2;
+constexpr int kRowsAtOnce = 4;  // With a column in each lane. It divides kFloatTileRows.
 // A shorter row may have lost its length to underflow.
 constexpr float kLeastSquares = 1e-20F;
 
 template <knn_metric_t Metric>
 HWY_INLINE Vector add_column(Vector sum, Vector query, Vector row) {
   if constexpr (Metric == KNN_METRIC_INNER_PRODUCT) return hn::NegMulAdd(query, row, sum);
+  if constexpr (Metric == KNN_METRIC_COSINE) return hn::MulAdd(row, row, sum);  // For normalising the row.
   const Vector gap = hn::Sub(query, row);
   if constexpr (Metric == KNN_METRIC_EUCLIDEAN) return hn::MulAdd(gap, gap, sum);
   return Metric == KNN_METRIC_MANHATTAN ? hn::Add(sum, hn::Abs(gap)) : hn::Max(sum, hn::Abs(gap));
 }
 
-// The score of one pair, with a column in each lane. `width` is at least kLanes.
+// The partial scores of kRowsAtOnce consecutive rows, with a column in each lane. `width` is at least kLanes.
 template <knn_metric_t Metric>
-HWY_INLINE float score_of(const float* query, const float* row, int64_t width) {
+HWY_INLINE std::array<Vector, kRowsAtOnce> sum_columns(const float* query, const float* rows, int64_t width) {
   const Tag tag;
-  Vector even = hn::Zero(tag);
-  Vector odd = even;
-  const auto add = [&](Vector sum, int64_t at) HWY_ATTR {
-    return add_column<Metric>(sum, hn::LoadU(tag, query + at), hn::LoadU(tag, row + at));
+  std::array<Vector, kRowsAtOnce> sums;
+  for (Vector& sum : sums) sum = hn::Zero(tag);
+  const auto add = [&](int r, int64_t at) HWY_ATTR {
+    return add_column<Metric>(sums[r], hn::LoadU(tag, query + at), hn::LoadU(tag, rows + r * width + at));
   };
   int64_t j = 0;
-  for (; j + 2 * kLanes <= width; j += 2 * kLanes) {
-    even = add(even, j);
-    odd = add(odd, j + kLanes);
+  for (; j + kLanes <= width; j += kLanes) {
+    for (int r = 0; r < kRowsAtOnce; ++r) sums[r] = add(r, j);
   }
-  if (j + kLanes <= width) even = add(even, j);
+  if (j == width) return sums;
   // The last vector overlaps the one before it.
-  if (width % kLanes != 0)
-    odd = hn::IfThenElse(hn::FirstN(tag, kLanes - width % kLanes), odd, add(odd, width - kLanes));
-  return hn::GetLane(Metric == KNN_METRIC_CHEBYSHEV ? hn::MaxOfLanes(tag, hn::Max(even, odd))
-                                                    : hn::SumOfLanes(tag, hn::Add(even, odd)));
+  const auto overlap = hn::FirstN(tag, kLanes - (width - j));
+  for (int r = 0; r < kRowsAtOnce; ++r) sums[r] = hn::IfThenElse(overlap, sums[r], add(r, width - kLanes));
+  return sums;
+}
+
+template <knn_metric_t Metric, class Lanes>
+HWY_INLINE Lanes combine(Lanes a, Lanes b) {
+  return Metric == KNN_METRIC_CHEBYSHEV ? hn::Max(a, b) : hn::Add(a, b);
+}
+
+#if HWY_TARGET != HWY_SCALAR
+// Combines the 128-bit blocks of a vector into one.
+template <knn_metric_t Metric, class BlocksTag>
+HWY_INLINE auto fold_blocks(BlocksTag tag, hn::Vec<BlocksTag> blocks) {
+  if constexpr (hn::MaxLanes(tag) == kRowsAtOnce) {
+    return blocks;
+  } else {
+    const hn::Half<BlocksTag> half;
+    return fold_blocks<Metric>(half, combine<Metric>(hn::LowerHalf(half, blocks), hn::UpperHalf(half, blocks)));
+  }
+}
+#endif
+
+// Totals the lanes of each of the sums, in a third of the instructions that totalling them one by one takes.
+template <knn_metric_t Metric>
+HWY_INLINE std::array<float, kRowsAtOnce> totals_of(const std::array<Vector, kRowsAtOnce>& sums) {
+  std::array<float, kRowsAtOnce> totals;
+#if HWY_TARGET == HWY_SCALAR
+  for (int r = 0; r < kRowsAtOnce; ++r) totals[r] = hn::GetLane(sums[r]);
+#else
+  const auto zip = [](Vector a, Vector b) HWY_ATTR {
+    return combine<Metric>(hn::InterleaveLower(Tag(), a, b), hn::InterleaveUpper(Tag(), a, b));
+  };
+  hn::StoreU(fold_blocks<Metric>(Tag(), zip(zip(sums[0], sums[2]), zip(sums[1], sums[3]))),
+             hn::CappedTag<float, kRowsAtOnce>(), totals.data());
+#endif
+  return totals;
 }
 
 bool is_wanted(const FloatScan& scan, int64_t row) {
@@ -73,11 +108,17 @@ void scan_by_columns(const FloatScan& scan) {
   const int64_t width = scan.stored.width;
   const int64_t row_bytes = scan.stored.row_bytes();
   const char* const ahead = static_cast<const char*>(scan.stored.data) + scan.stored.bytes();
-  for (int64_t row = 0; row < scan.stored.rows; ++row) {
-    for (int64_t at = 0; at < row_bytes; at += 64) __builtin_prefetch(ahead + row * row_bytes + at, 0, 2);
+  for (int64_t first = 0; first < scan.stored.rows; first += kRowsAtOnce) {
+    for (int64_t at = 0; at < kRowsAtOnce * row_bytes; at += 64)
+      __builtin_prefetch(ahead + first * row_bytes + at, 0, 2);
     for (size_t q = 0; q < scan.shortlists.size(); ++q) {
-      const float score = score_of<Metric>(scan.queries + q * width, scan.tile + row * width, width);
-      if (!(score > scan.cutoffs[q]) && is_wanted(scan, row)) append(scan.shortlists[q], score, scan.first_row + row);
+      const auto scores =
+          totals_of<Metric>(sum_columns<Metric>(scan.queries + q * width, scan.tile + first * width, width));
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        if (HWY_UNLIKELY(!(scores[r] > scan.cutoffs[q])) && is_wanted(scan, first + r)) {
+          append(scan.shortlists[q], scores[r], scan.first_row + first + r);
+        }
+      }
     }
   }
 }
@@ -163,6 +204,9 @@ void scan_with(const FloatScan& scan) {
   for (; count - q > (kMostVectors - 1) * kLanes; q += kMostVectors * kLanes) {
     scan_by_queries<Metric, kMostVectors>(scan, q);
   }
+  if constexpr (kMostVectors > 3) {
+    if (count - q > 2 * kLanes) return scan_by_queries<Metric, 3>(scan, q);
+  }
   for (; count - q > kLanes; q += 2 * kLanes) scan_by_queries<Metric, 2>(scan, q);
   if (q < count) scan_by_queries<Metric, 1>(scan, q);
 }
@@ -201,11 +245,14 @@ void normalise(const float* rows, int64_t count, int64_t width, float* out) {
   for (int64_t first = 0; first < count; first += kFloatTileRows) {
     HWY_ALIGN float factors[kFloatTileRows] = {};
     const int64_t some = std::min(kFloatTileRows, count - first);
-    for (int64_t i = 0; i < some; ++i) {
-      const float* const row = rows + (first + i) * width;
-      float squares = width >= kLanes ? -score_of<KNN_METRIC_INNER_PRODUCT>(row, row, width) : 0;
-      for (int64_t j = 0; width < kLanes && j < width; ++j) squares += row[j] * row[j];
-      factors[i] = squares >= kLeastSquares ? squares : std::numeric_limits<float>::quiet_NaN();
+    for (int64_t i = 0; i < some; i += kRowsAtOnce) {
+      const float* const group = rows + (first + i) * width;
+      std::array<float, kRowsAtOnce> squares{};
+      if (width >= kLanes) squares = totals_of<KNN_METRIC_COSINE>(sum_columns<KNN_METRIC_COSINE>(group, group, width));
+      for (int r = 0; r < kRowsAtOnce; ++r) {
+        for (int64_t j = 0; width < kLanes && j < width; ++j) squares[r] += group[r * width + j] * group[r * width + j];
+        factors[i + r] = squares[r] >= kLeastSquares ? squares[r] : std::numeric_limits<float>::quiet_NaN();
+      }
     }
     for (size_t i = 0; i < kFloatTileRows; i += hn::Lanes(tag)) {
       hn::Store(hn::Div(hn::Set(tag, 1.0F), hn::Sqrt(hn::Load(tag, factors + i))), tag, factors + i);

@@ -40,13 +40,20 @@ void for_each_task(const Job& job, const Batch& batch, std::span<const int64_t> 
   const int64_t tiles = ceil_div(rows, tile_rows);
   const TaskGrid grid = plan_tasks(job.threads(), batch, count, most_queries, rows, tiles);
 
+  // Groups of whole vectors of queries leave no lane idle.
+  const bool is_ample = most_queries % kTaskQueryStep == 0 && count >= 4 * kTaskQueryStep * grid.groups;
+  const int64_t step = is_ample ? kTaskQueryStep : 1;
+  const auto start_of = [&](int64_t group) {
+    return std::min(count, split_point(ceil_div(count, step), grid.groups, group) * step);
+  };
+
   // The first chunk of the rows goes straight to the batch's collector.
   std::vector<std::unique_ptr<Collector>> later_chunks(grid.chunks - 1);
   for (auto& partial : later_chunks) partial = batch.collector.make_partial(count);
   parallel_for(job, grid.groups * grid.chunks, [&](int64_t task, int) {
     const int64_t chunk = task % grid.chunks;
-    const int64_t first = split_point(count, grid.groups, task / grid.chunks);
-    const int64_t end = split_point(count, grid.groups, task / grid.chunks + 1);
+    const int64_t first = start_of(task / grid.chunks);
+    const int64_t end = start_of(task / grid.chunks + 1);
     batch.report(job, batch.queries.rows - count + first);
     std::vector<QueryCollector> collectors;
     collectors.reserve(end - first);
