@@ -1,5 +1,6 @@
 """Arrays as the library takes them, and results in the form that the input had."""
 
+import ctypes
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -32,6 +33,14 @@ class Array(NamedTuple):
     @property
     def memory(self) -> Memory:
         return "host" if self.gpu is None else "device"
+
+
+def _address_of(array: NDArray[Any]) -> int:
+    """Of a row-major array. `array.ctypes` takes twice as long, but also serves read-only and empty arrays."""
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(array.data))
+    except (TypeError, ValueError):
+        return array.ctypes.data
 
 
 def cuda_device(value: Any) -> int | None:
@@ -81,7 +90,7 @@ def _read_host(value: Any, name: str, types: Types) -> Array:
     array = np.asarray(array, wanted, order="C")
     if not array.flags.aligned:
         array = array.copy()
-    return Array(array, array.ctypes.data, array.shape, wanted)
+    return Array(array, _address_of(array), array.shape, wanted)
 
 
 def _read_device(value: Any, name: str, types: Types, framework: Framework, device: int) -> Array:
@@ -101,6 +110,10 @@ def _read_device(value: Any, name: str, types: Types, framework: Framework, devi
 
 def read(value: Any, name: str, types: Types, dimensions: tuple[int, ...]) -> Array:
     """The value's own memory if the library can read that, and otherwise a copy on the same device."""
+    if type(value) is np.ndarray and value.ndim in dimensions and value.flags.carray:
+        dtype = _NAMES.get(value.dtype, "")
+        if types.get(dtype) == dtype:
+            return Array(value, _address_of(value), value.shape, types[dtype])
     framework = framework_of(value)
     device = framework.cuda_device(value)
     array = _read_host(value, name, types) if device is None else _read_device(value, name, types, framework, device)
@@ -135,7 +148,7 @@ class Destination:
         if self.gpu is not None:
             return self._framework.empty(shape, dtype, self._like, self._stream)
         array = np.empty(shape, dtype)
-        return array, array.ctypes.data
+        return array, _address_of(array)
 
     def from_numpy(self, array: NDArray[Any]) -> Any:
         """Text and other objects stay in NumPy, where the input's library cannot hold them."""

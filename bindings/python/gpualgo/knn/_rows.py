@@ -1,5 +1,6 @@
 """Rows and labels as the library takes them."""
 
+import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +19,7 @@ _TYPES: _arrays.Types = {
     "int8": "int8",
     "uint8": "uint8",
 }
+_STRUCT_SIZE = ctypes.sizeof(_c.knn_rows_t)  # `create()` with keywords takes twice as long as setting the fields.
 
 
 class Rows(NamedTuple):
@@ -30,14 +32,11 @@ class Rows(NamedTuple):
 
 def read(values: Any, name: str, classes: NDArray[np.int32] | None = None, targets: Any = None) -> Rows:
     array = _arrays.read(values, name, _TYPES, (2,))
-    count, width = array.shape
-    struct = _c.knn_rows_t.create(
-        values=array.address,
-        count=count,
-        width=width,
-        type=_c.gpualgo_type_t.number(array.type, "type"),
-        memory=_c.gpualgo_memory_t.number(array.memory, "memory"),
-    )
+    count = array.shape[0]
+    struct = _c.knn_rows_t(_STRUCT_SIZE)
+    struct.values, struct.count, struct.width = array.address, count, array.shape[1]
+    struct.type = _c.gpualgo_type_t.number(array.type, "type")
+    struct.memory = _c.gpualgo_memory_t.number(array.memory, "memory")
     if classes is None and targets is None:
         return Rows(struct, array.gpu, (array,))
     if targets is not None:
