@@ -36,12 +36,12 @@ void check_ensemble_options(const SimulationOptions& options, int64_t runs) {
   }
   if (!options.plot.empty()) throw UsageError("with --runs, --plot needs --watch or --sum to choose what it draws");
   check_checkpoint_interval(options);
-  if (std::error_code unknown; options.resume.empty() &&
-                               std::filesystem::is_regular_file(options.checkpoint, unknown) &&
-                               !std::filesystem::is_empty(options.checkpoint, unknown)) {
+  if (std::error_code unknown; std::filesystem::is_regular_file(options.checkpoint, unknown) &&
+                               !std::filesystem::is_empty(options.checkpoint, unknown) &&
+                               !std::filesystem::equivalent(options.checkpoint, options.resume, unknown)) {
     throw UsageError(
-        formatted("{0} exists, and its runs would be lost; add --resume {0} to go on with them, or remove it",
-                  printable(options.checkpoint)));
+        formatted("{0} exists, and its runs would be lost; {1} --resume {0} to go on with them, or remove it",
+                  printable(options.checkpoint), options.resume.empty() ? "add" : "give"));
   }
 }
 

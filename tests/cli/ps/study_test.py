@@ -83,6 +83,9 @@ class StudyTest(CommandTest):
         message = self.refusal("ps", "run", DEER, "--steps", 9, "--runs", 9, "--resume", saved)
         self.assertIn("other parameters, seed, steps or totals", message)
         self.assertIn("add --resume", self.refusal("ps", "run", DEER, "--runs", 9, "--checkpoint", saved, status=2))
+        other = self.write("other", "runs")
+        message = self.refusal("ps", "run", DEER, "--runs", 9, "--resume", saved, "--checkpoint", other, status=2)
+        self.assertIn("its runs would be lost", message)
         self.assertIn("of an ensemble", self.refusal("ps", "run", "--resume", saved))
 
     def test_stored_checkpoints_go_on_as_unbroken_runs(self):
