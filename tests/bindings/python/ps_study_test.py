@@ -60,6 +60,17 @@ def test_a_sweep_equals_the_commands():
     assert same(table, ps.sweep(lambda setting: ps.Model.load(DEER, setting), RATES, runs=20, seed=3, **YEARS))
 
 
+@pytest.mark.parametrize(("every", "steps"), [(0, [5]), (4, [0, 4, 5])])
+def test_an_extinct_setting_shows_as_zeros(every, steps):
+    table = ps.sweep(DEER, {"harvest": [0, 0.1]}, runs=2, max_steps=5, every=every, watch=iter(["shot", "deer{1}"]))
+    frame = table.to_frame().query("object == 'shot'")
+    assert set(table["object"]) == ({"shot", "deer{1}"} if every else {"shot"})
+    assert frame["step"].tolist() == 2 * np.repeat(steps, 2).tolist()
+    assert frame.query("step == 5")["mean"].astype(bool).tolist() == [False, False, True, True]
+    alone = ps.ensemble(DEER, {"harvest": 0}, runs=2, max_steps=5, every=every, watch="deer{1}").to_frame()
+    assert table.ensembles[0].to_frame().query("object != 'shot'").to_numpy().tolist() == alone.to_numpy().tolist()
+
+
 def test_parameters_from_a_file_lie_under_the_swept_ones(tmp_path):
     (path := tmp_path / "parameters").write_text("harvest = 0.9\nbirths = 0.2\n")
     table = ps.sweep(DEER, {"harvest": np.array([1e-5])}, path, runs=3, **YEARS)

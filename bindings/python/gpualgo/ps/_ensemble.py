@@ -13,7 +13,7 @@ from gpualgo._context import call
 from gpualgo._errors import Error, InvalidArgumentError
 from gpualgo.ps._model import Model, Parameters
 from gpualgo.ps._system import System, model_from, step_limit
-from gpualgo.ps._totals import Sweep, Totals, describe_setting
+from gpualgo.ps._totals import Sweep, Totals, add_zeros, describe_setting
 from gpualgo.types import PsEnsembleOptions, PsTotalsOptions, StrPath
 
 if TYPE_CHECKING:
@@ -104,7 +104,11 @@ def sweep(
         raise InvalidArgumentError("parameters apply when a model is read: pass them to Model.load()")
     if options.get("sweep_position") is not None:
         raise TypeError("a sweep sets sweep_position itself")
-    seed = _settings(options)[0].first_seed
+    how, which = _settings(options)
+    seed = how.first_seed
+    # Patterns may come from an iterator, which can be read only once.
+    for name in ("watch", "sums", "labels"):
+        options[name] = _convert.decoded(getattr(which, name) or b"")
 
     def load(setting: dict[str, float]) -> Model:
         if callable(model):
@@ -125,4 +129,6 @@ def sweep(
             ensembles.append(ensemble(load(setting), runs=runs, max_steps=max_steps, **options))
         # The checkpoint now holds this setting, and all that was resumed.
         options["resume_path"] = options.get("checkpoint_path") or options.get("resume_path")
+    if which.watch:
+        add_zeros(ensembles, which.every)
     return Sweep(settings, ensembles)

@@ -1,5 +1,6 @@
 """Tables of totals, as columns of NumPy arrays."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -125,11 +126,31 @@ class Totals(_Table):
         return f"<Totals of {self.runs} runs: {len(self['step'])} rows of {', '.join(self)}>"
 
 
+def add_zeros(ensembles: Sequence[Totals], every: int) -> None:
+    """Gives each table of a sweep, as zeros, the watched totals that only others have."""
+    columns = ("environment", "label", "object")
+    series = [list(zip(*(totals[column] for column in columns), strict=True)) for totals in ensembles]
+    numbers = {key: number for number, key in enumerate(dict.fromkeys(itertools.chain(*series)))}
+    for totals, keys in zip(ensembles, series, strict=True):
+        if len(set(keys)) == len(numbers):
+            continue
+        steps = np.array([*(range(0, totals.last_step, every) if every else ()), totals.last_step], np.int64)
+        rows = np.searchsorted(steps, totals["step"]) * len(numbers) + np.array([numbers[key] for key in keys], int)
+        totals["step"] = np.repeat(steps, len(numbers))
+        for column, names in zip(columns, zip(*numbers, strict=True), strict=True):
+            totals[column] = np.tile(np.array(names, object), len(steps))
+        for column in ("mean", "deviation"):
+            values = np.zeros(len(totals["step"]))
+            values[rows] = totals[column]
+            totals[column] = values
+
+
 class Sweep(_Table):
     """The `Totals` of several settings in one table, which begins with a column for each swept parameter.
 
     A parameter that is named like one of the other columns, such as `step`, has the column "parameter step".
-    `settings` lists the parameters' values for each ensemble, and `ensembles` lists the `Totals` of each.
+    `settings` lists the parameters' values for each ensemble, and `ensembles` lists the `Totals` of each. A watched
+    total that has a row in any setting has one in every setting.
     """
 
     def __init__(self, settings: Sequence[dict[str, float]], ensembles: Sequence[Totals]) -> None:
