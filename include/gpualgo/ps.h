@@ -160,7 +160,8 @@ GPUALGO_API gpualgo_status_t ps_system_add_objects(const gpualgo_context_t* cont
                                                    int64_t size);
 
 /** Adds a multiset in P-Lingua's notation, such as "x{1,2}, fuel*30", to every membrane that has `label`, however many
- * they are. Fails with GPUALGO_INVALID_ARGUMENT if no membrane has the label now. Since 1.1. */
+ * they are. In a probabilistic system, the label "2,101" stands for the membrane 2 of the environment 101.
+ * Fails with GPUALGO_INVALID_ARGUMENT if no membrane has the label now. Since 1.1. */
 GPUALGO_API gpualgo_status_t ps_system_add_input(const gpualgo_context_t* context, ps_system_t* system,
                                                  const char* label, const char* multiset);
 

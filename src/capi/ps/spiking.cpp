@@ -32,7 +32,7 @@ std::vector<int32_t> neurons_by_label(const Model& model) {
 
 void set_train(Model& model, std::vector<InputSpikes> train) {
   if (model.network.input == kNoNeuron && !train.empty()) {
-    fail(GPUALGO_INVALID_ARGUMENT, "the model has no input neuron to get the train");
+    fail(GPUALGO_INVALID_ARGUMENT, "the model has no input neuron to get the train; name one, as with @min");
   }
   model.network.train = std::move(train);
 }

@@ -103,10 +103,11 @@ gpualgo_status_t ps_system_add_input(const gpualgo_context_t* context, ps_system
                                      const char* multiset) {
   return run_job<Scope::collective>(context, [&](const Job& job) {
     Simulation& simulation = simulation_on(job, system);
-    const LabelId known = known_label(simulation.model(), required_text(label, "label"));
+    Addition addition = addition_to(simulation.model(), required_text(label, "label"));
     Names names;
     const Multiset terms = read_plingua_multiset(job, required_text(multiset, "multiset"), names);
-    simulation.add(job, {.label = known, .objects = known_objects(simulation.model(), terms, names)});
+    addition.objects = known_objects(simulation.model(), terms, names);
+    simulation.add(job, addition);
   });
 }
 

@@ -81,7 +81,7 @@ void add_input(const Job& job, Model& model, std::string_view label, std::string
   for (size_t i = 0; i < environments.size(); ++i) {
     InitialMembrane& membrane = model.membranes[i];
     if (membrane.label == wanted ||
-        (environments[i] != kNoLabel && label == model.labels[membrane.label] + "," + model.labels[environments[i]])) {
+        (environments[i] != kNoLabel && label == full_label(model, membrane.label, environments[i]))) {
       sums.emplace_back(&membrane, membrane.objects);
     }
   }

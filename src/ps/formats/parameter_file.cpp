@@ -172,14 +172,25 @@ class ParameterReader {
 
   // A row of globals is no title, so their values must follow it.
   void require_no_names_above() {
-    if (has_titled_values_ || titles_.empty() || !is_global_(stem_of(titles_.back()))) return;
+    if (has_titled_values_ || titles_.empty()) return;
+    if (!is_global_(stem_of(titles_.back())) && globals_among(titles_) < 2) return;
     line_ = title_line_;
-    add(titles_.back(), "");
+    refuse(formatted("expected a row of values below this one, which has {}", excerpt(titles_.back())));
   }
 
-  bool are_all_globals() const {
-    return std::ranges::all_of(
-        cells_, [&](const std::string& text) { return text.empty() || (is_name(text) && is_global_(stem_of(text))); });
+  bool names_global(const std::string& text) const { return is_name(text) && is_global_(stem_of(text)); }
+
+  int64_t globals_among(const std::vector<std::string>& texts) const {
+    return std::ranges::count_if(texts, [&](const std::string& text) { return names_global(text); });
+  }
+
+  // A column of text, such as the scenario's name, is ignored unless its title is a global.
+  void read_row_of_values() {
+    if (cells_.size() > titles_.size()) refuse("there are more values than names; write a fraction with a point");
+    for (size_t i = 0; i < titles_.size(); ++i) {
+      if (names_global(titles_[i]) || (!titles_[i].empty() && number_in(cell(i)))) add(titles_[i], cell(i));
+    }
+    has_row_of_values_ = true;
   }
 
   // Until the column of values is known, a row may be a title, the titles of the columns, or the first with values.
@@ -190,18 +201,16 @@ class ParameterReader {
           cells_.begin());
     };
     const auto first = static_cast<size_t>(std::ranges::find_if_not(cells_, &std::string::empty) - cells_.begin());
+    const bool are_titles = globals_among(cells_) > 1 || (cells_.size() == first + 1 && names_global(cells_[first]));
     if (const size_t values = column_titled(" value values "); values < cells_.size() && cells_.size() > 1) {
       const size_t names = column_titled(" name names parameter parameters variable global ");
       name_column_ = names < cells_.size() ? names : values > 0 ? values - 1 : 1;
       value_column_ = values;
       has_titled_values_ = true;
-    } else if (number_in(cells_.back()) && titles_.size() == cells_.size() && number_in(cells_[first])) {
-      for (size_t i = 0; i < cells_.size(); ++i) {
-        if (!titles_[i].empty()) add(titles_[i], cells_[i]);
-      }
-      has_row_of_values_ = true;
-      return;
-    } else if (number_in(cell(first + 1)) || (is_global_(stem_of(cells_[first])) && !are_all_globals())) {
+    } else if ((number_in(cells_.back()) && titles_.size() == cells_.size() && number_in(cells_[first])) ||
+               (globals_among(titles_) > 0 && globals_among(cells_) == 0)) {
+      return read_row_of_values();
+    } else if (number_in(cell(first + 1)) || (is_global_(stem_of(cells_[first])) && !are_titles)) {
       name_column_ = first;
       value_column_ = first + 1;
       return read_row(first + 1);

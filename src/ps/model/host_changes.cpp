@@ -4,6 +4,7 @@
 
 #include "ps/model/cooperative_rule.hpp"
 #include "ps/model/next_population.hpp"
+#include "ps/model/probabilistic_rule.hpp"
 #include "ps/model/subtree_pool.hpp"
 
 namespace gpualgo::ps {
@@ -118,6 +119,18 @@ LabelId known_label(const Model& model, std::string_view name) {
   const std::optional<LabelId> label = model.labels.find(name);
   if (!label) fail(GPUALGO_INVALID_ARGUMENT, "the system's model has no label {}", excerpt(name));
   return *label;
+}
+
+Addition addition_to(const Model& model, std::string_view label) {
+  if (model.kind == SystemKind::probabilistic && label.find(',') != std::string_view::npos) {
+    const std::vector<LabelId> environments = environments_of(model);
+    const std::vector<int32_t> order = configuration_order(model.membranes);
+    for (int64_t number = 1; number < std::ssize(order); ++number) {
+      const int32_t own = order[number];
+      if (label == full_label(model, model.membranes[own].label, environments[own])) return {.membrane = number};
+    }
+  }
+  return {.label = known_label(model, label)};
 }
 
 Multiset known_objects(const Model& model, TermSpan terms, const Names& names) {

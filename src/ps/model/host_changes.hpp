@@ -21,6 +21,8 @@ Configuration with_addition(const Job& job, const Model& model, const Configurat
 
 // These translate a host's names into the numbers of `model`, and fail on a name that the model lacks.
 LabelId known_label(const Model& model, std::string_view name);
+// An addition without objects yet. In a probabilistic system, the label "h,e" chooses one membrane.
+Addition addition_to(const Model& model, std::string_view label);
 Multiset known_objects(const Model& model, TermSpan terms, const Names& names);
 // The initial configuration of `source`.
 Configuration known_configuration(const Model& model, const Model& source, TermSpan environment);

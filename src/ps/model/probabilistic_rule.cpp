@@ -65,6 +65,10 @@ std::vector<LabelId> environments_of(const Model& model) {
   return environments;
 }
 
+std::string full_label(const Model& model, LabelId label, LabelId environment) {
+  return model.labels[label] + "," + model.labels[environment];
+}
+
 std::string describe_membrane(const Model& model, LabelId label, LabelId environment) {
   if (environment == kNoLabel) return "membrane " + excerpt(model.labels[label]);
   if (environment == label) return "environment " + excerpt(model.labels[label]);
@@ -77,8 +81,9 @@ std::optional<ModelFlaw> find_probabilistic_model_flaw(const Model& model) {
   for (size_t i = 0; i < names.size(); ++i) names[i] = {model.membranes[i].label, environments[i]};
   std::ranges::sort(names);
   if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
-    return ModelFlaw{formatted("there is more than one {}, but labels must be unique within an environment",
-                               describe_membrane(model, twice->first, twice->second))};
+    return ModelFlaw{
+        formatted("environment {} has the label {} twice, but labels must be unique within an environment, its own too",
+                  excerpt(model.labels[twice->second]), excerpt(model.labels[twice->first]))};
   }
   return std::nullopt;
 }

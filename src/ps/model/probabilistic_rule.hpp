@@ -23,6 +23,8 @@ inline LabelId environment_within(const InitialMembrane& membrane, LabelId of_pa
 // The environment of each of the model's membranes. In a model of another kind, all are kNoLabel.
 std::vector<LabelId> environments_of(const Model& model);
 
+// "1,101"
+std::string full_label(const Model& model, LabelId label, LabelId environment);
 // "membrane 1 of environment 101", for messages.
 std::string describe_membrane(const Model& model, LabelId label, LabelId environment);
 

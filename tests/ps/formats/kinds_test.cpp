@@ -46,6 +46,7 @@ TEST(each_kind_refuses_what_is_not_its_own) {
   check_refused("tissue_psystems", "@mu = [u []'1 []'2]'0;",
                 {{"[a]'1 <--> [b]'1;", "different labels"},
                  {"[]'1 <--> [#]'2;", "needs an object"},
+                 {"[a]'1 <-> [b]'2;", "the two-way arrow is <-->"},
                  {"[a --> b]'1;", "only divides"},
                  {"+[a]'1 <--> [b]'2;", "no charges"},
                  {"[a, b]'1 --> [] [];", "exactly one object"},

@@ -156,6 +156,13 @@ TEST(casts_functions_and_features_of_version_5) {
   assert_ok(try_parse(probabilistic("@mu = []'p; [a --> b]'p :: 1 @module = \"1\", @fast : 1 <= i <= 2;")));
 }
 
+TEST(a_rate_that_version_5_cuts_to_zero_draws_a_warning) {
+  const std::string start = "@model<probabilistic>\n@include \"pdp_model.pli\"\n";
+  assert_holds(warnings_of(start + "def main() { @mu = [a]'p; [a --> b]'p :: 1 - 1/3; }"), ":3:47: P-Lingua 5 divides");
+  assert_holds(warnings_of(version5("percent = 10; rate = percent/100;", "a")), "gets 0");
+  assert_text_equal(warnings_of(version5("half = 7/2; none = 0/2; rate = 1.0/3;", "a{1/12}, b*(1/2)")), "");
+}
+
 TEST(random_follows_the_seed_and_survives_a_definition) {
   const std::string program = version5("q{i} = 1 + random(1000) : 1 <= i <= 3;", "a*q{1}, b*q{2}, c*q{3}");
   const std::string usual = objects_of(parsed(program));
@@ -182,6 +189,14 @@ TEST(both_kinds_convert_to_source_and_to_nothing_else) {
   }
 }
 
+// The rules mention the objects in another order than the membranes, which a converted model has first.
+TEST(a_converted_model_keeps_the_run_of_each_seed) {
+  const Model model = parsed(probabilistic(
+      "{ [x{i} --> y{i}]'p :: 0.5; [x{i} --> z]'p :: 0.5; } : 1 <= i <= 5; @mu = [x{5}*999, x{3}*999]'p;"));
+  const Context context = make_context();
+  assert_true(study_of(context, model, 3, 1) == study_of(context, parsed(serialize(model, PS_FORMAT_PLINGUA)), 3, 1));
+}
+
 TEST(parameters_are_read_as_people_write_them) {
   for (const char* contents :
        {"rate = 0.25\nk{1,2} = 3",
@@ -194,17 +209,25 @@ TEST(parameters_are_read_as_people_write_them) {
     assert_text_equal(with_parameters(contents), "k*3 r*250");
   }
   assert_text_equal(with_parameters("rate = 0.25\nk{1,2} = 3", "rate = 2"), "k*3 r*2000");
-  assert_holds(with_parameters("rate = 1\n\nRate = 2"), "p.txt:3:1: the program has no global variable");
+  assert_holds(with_parameters("rate = 1\n\nRate = 2"),
+               "p.txt:3:1: the program has no global variable \"Rate\"; it has \"rate\"");
+  assert_holds(with_parameters("k = 1"), "it has \"k{1,2}\"");
   assert_holds(with_parameters("rate = 1\nk 3"), "p.txt:2: expected NAME = VALUE");
   assert_holds(with_parameters("rate = 1,250"), "could be 1250 or 1.250");
   assert_holds(with_parameters("rate,0,25"), "has two values");
   assert_holds(with_parameters("name,value\nrate,high\nk{1,2},3"), "p.txt:2: expected a parameter's name and a number");
   assert_holds(with_parameters("rate,NA\nk{1,2},3"), "p.txt:1: expected a parameter's name and a number");
   assert_holds(with_parameters("rate,k\n1,2\n3,4"), "a second row of values");
-  for (const char* contents : {",name,value\n0,rate,0.25\n1,\"k{1,2}\",3", "let rate = 0.25;\nlet k{1,2} = 3;",
-                               ",rate,\"k{1,2}\"\n0,0.25,3"}) {
+  for (const char* contents :
+       {",name,value\n0,rate,0.25\n1,\"k{1,2}\",3", "let rate = 0.25;\nlet k{1,2} = 3;", ",rate,\"k{1,2}\"\n0,0.25,3",
+        "scenario,rate,k{1,2}\nmild,0.25,3", "rate;k{1,2};note\n0,25;3;a guess", "rate,k{1,2},note\n0.25,3,"}) {
     assert_text_equal(with_parameters(contents), "k*3 r*250");
   }
+  for (const char* contents : {"rate,k{1,2}\nNA,3", "rate,k{1,2}\n0.25,NA", "rate,k{1,2}\n0.25,"}) {
+    assert_holds(with_parameters(contents), "p.txt:2: expected a parameter's name and a number");
+  }
+  assert_holds(with_parameters("rate,k{1,2}\n0,25,3"), "p.txt:2: there are more values than names");
+  assert_holds(with_parameters("rate,k{1,2},note\nrate,3"), "p.txt:1: expected a row of values");
   // A first parameter that cannot be read is no title.
   for (const char* contents :
        {"rate,1/4\nk{1,2},3", "rate,\nk{1,2},3", "rate;0,25 kg\nk{1,2};3", "rate <- 0.25\nk{1,2} = 3"}) {

@@ -162,7 +162,7 @@ TEST(faults_name_the_lines_of_their_rules) {
   fails("[a]'1 --> [b] [c] :: 1;", GPUALGO_BAD_INPUT, {"no division"});
   fails("a []'world --> [a] :: 1;", GPUALGO_BAD_INPUT, {"no parent"});
   fails("@mu(world) += []'101,102; [[a]'101 --> [b]'101]'world :: 1;", GPUALGO_BAD_INPUT, {"several have"});
-  fails("@mu(0) += []'1;", GPUALGO_BAD_INPUT, {"must be unique"});
+  fails("@mu(0) += []'1;", GPUALGO_BAD_INPUT, {"has the label \"1\" twice"});
 }
 
 TEST(a_host_can_add_objects_that_no_rule_uses_there) {
@@ -174,6 +174,14 @@ TEST(a_host_can_add_objects_that_no_rule_uses_there) {
   assert_true(membranes_of(context, system).ends_with("1 [b*7]'0\n2 [b*3]'1\n"));
   assert_fails(ps_system_set_configuration(context, system, parsed(probabilistic("@mu = []'world;"))),
                GPUALGO_INVALID_ARGUMENT, "keep its membranes");
+}
+
+TEST(a_host_can_add_objects_in_one_environment) {
+  const Context context = make_context();
+  const System system = after_steps(parsed(probabilistic("@mu = [a [[]'1]'7,7 [[]'1]'8,8]'p;")), 0);
+  assert_ok(ps_system_add_input(context, system, "1,7", "a*2"));
+  assert_true(membranes_of(context, system).ends_with("1 [a*2]'1\n2 []'1\n"));
+  assert_fails(ps_system_add_input(context, system, "1,9", "a"), GPUALGO_INVALID_ARGUMENT, "no label");
 }
 
 TEST(random_systems_agree_with_the_reference) {

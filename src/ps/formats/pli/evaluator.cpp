@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/io/text.hpp"
 #include "ps/planes/random.hpp"
 
 namespace gpualgo::ps::pli {
@@ -76,7 +77,8 @@ void Evaluator::apply(const Instruction& instruction) {
     left = draw_below(right, instruction.at);
     return;
   }
-  left = is_unary(op) ? calculate(op, right) : calculate(op, left, right);
+  const Value before = std::exchange(left, is_unary(op) ? calculate(op, right) : calculate(op, left, right));
+  if (op == Operator::divide_by_type && left == Value(int64_t{0}) && before != left) lost_fraction_ = instruction.at;
   const auto* real = std::get_if<double>(&left);
   // These can take a hundred times as long as a sum.
   if (op == Operator::power || (real != nullptr && (op == Operator::remainder || op < Operator::to_real))) {
@@ -95,7 +97,16 @@ int64_t Evaluator::draw_below(Value bound, Offset at) {
   return static_cast<int64_t>(__uint128_t{word} * static_cast<uint64_t>(whole) >> 64);
 }
 
+// A rate that is cut to 0 drops its rules without any other sign.
+void Evaluator::warn_of_lost_fraction() {
+  if (!lost_fraction_ || program_.kind != SystemKind::probabilistic || std::exchange(has_warned_, true)) return;
+  sources_.job().warn(describe(sources_.place(*lost_fraction_)) +
+                      ": P-Lingua 5 divides whole numbers here, and gets 0; for the fraction, write 1.0 in place of 1, "
+                      "or (double_t) before a variable");
+}
+
 Value Evaluator::evaluate(Code code) {
+  lost_fraction_.reset();
   run(code);
   const Value value = stack_.back();
   stack_.pop_back();
@@ -132,6 +143,7 @@ int32_t Evaluator::priority(Code code) {
 double Evaluator::probability(Code code) {
   constexpr double kRounding = 1e-9;
   const double value = as_real(number(code));
+  warn_of_lost_fraction();
   if (value < -kRounding || value > 1 + kRounding) {
     sources_.reject(program_.code[code.begin].at, "the probability {} is not from 0 to 1", value);
   }
@@ -257,11 +269,13 @@ void Evaluator::assign(const Assignment& assignment) {
     return;
   }
   store(symbol, evaluate(assignment.value), assignment.variable.at);
+  warn_of_lost_fraction();
 }
 
 void Evaluator::define(const Assignment& assignment) {
   const Symbol symbol = variable_named(assignment.variable);
   store(symbol, evaluate(assignment.value), assignment.variable.at);
+  warn_of_lost_fraction();
   variable(symbol).defined_by_host = true;
   definitions_.emplace_back(symbol, assignment.variable.at);
 }
@@ -269,7 +283,17 @@ void Evaluator::define(const Assignment& assignment) {
 void Evaluator::require_definitions_were_used() const {
   for (const auto& [symbol, at] : definitions_) {
     if (variables_[static_cast<size_t>(symbol)].used) continue;
-    sources_.reject(at, "the program has no global variable {}", excerpt(program_.symbols[symbol]));
+    const auto stem_of = [&](Symbol name) {
+      return program_.symbols[name].substr(0, program_.symbols[name].find('{'));
+    };
+    std::string hint;
+    for (Symbol other = 0; other < std::ssize(variables_) && hint.empty(); ++other) {
+      const Variable& known = variables_[static_cast<size_t>(other)];
+      if (known.global && (known.used || !known.defined_by_host) &&
+          equal_ignoring_case(stem_of(other), stem_of(symbol)))
+        hint = "; it has " + excerpt(program_.symbols[other]);
+    }
+    sources_.reject(at, "the program has no global variable {}{}", excerpt(program_.symbols[symbol]), hint);
   }
 }
 

@@ -74,6 +74,7 @@ class Evaluator {
   Value evaluate(Code code);
   Value number(Code code);
   void apply(const Instruction& instruction);
+  void warn_of_lost_fraction();
   int64_t draw_below(Value bound, Offset at);
   std::string_view spell(Symbol symbol, size_t indices, Offset at);
   Symbol intern(std::string_view text, Offset at);
@@ -91,6 +92,8 @@ class Evaluator {
   const Sources& sources_;
   int64_t seed_;
   uint64_t draws_ = 0;
+  std::optional<Offset> lost_fraction_;  // Where the latest expression had a division such as 1/3, which gave 0.
+  bool has_warned_ = false;
   std::vector<Value> stack_;
   std::string text_;
   std::deque<Variable> variables_;

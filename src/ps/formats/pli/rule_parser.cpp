@@ -130,6 +130,7 @@ RuleSyntax RuleParser::rule(Terms left_outside, Code rule_priority, Offset at) {
     program_.membranes.push(partner);
     result.exchanges = true;
   } else {
+    if (is_tissue(program_.kind) && lexer_.at("<->")) sources_.reject(lexer_.peek().at, "the two-way arrow is <-->");
     if (program_.kind == SystemKind::spiking) expression(extra);
     if (lexer_.version5() && left_outside.empty()) result.left_outside = multiset(Within::rule);
     if (!accept_arrow()) lexer_.expected("'-->'");

@@ -20,7 +20,7 @@ LabelId StructureBuilder::full_label(const Label& syntax) {
 }
 
 LabelId StructureBuilder::full_label(LabelId label, LabelId environment, Offset at) {
-  const std::string text = model_.labels[label] + "," + model_.labels[environment];
+  const std::string text = ps::full_label(model_, label, environment);
   terms_.evaluator().spend(Evaluator::kOperationsPerRound + std::ssize(text), at);
   return terms_.intern(full_labels_, text, at);
 }

@@ -68,8 +68,21 @@ std::string object_sets(const Model& model) {
   return text;
 }
 
+// Objects are numbered by their first mention, and the draws of a probabilistic system are keyed by those numbers.
+std::string objects_in_order(const Model& model) {
+  constexpr ObjectId kPerLine = 8;
+  if (model.kind != SystemKind::probabilistic || model.objects.size() == 0) return "";
+  std::string text = formatted("  /* This order of the objects keeps the run of each seed. */\n  @ms({}) =",
+                               describe_label(model, model.membranes[0].label));
+  for (ObjectId id = 0; id < model.objects.size(); ++id) {
+    text += formatted("{}{}*0,", id % kPerLine == 0 ? "\n    " : " ", model.objects[id]);
+  }
+  text.back() = ';';
+  return text + "\n";
+}
+
 std::string tree_of(const Job& job, const Model& model) {
-  std::string text = "  @mu =";
+  std::string text = objects_in_order(model) + "  @mu =";
   walk_membranes(
       model,
       [&](const InitialMembrane& membrane, int64_t depth) {
