@@ -163,6 +163,14 @@ TEST(a_rate_that_version_5_cuts_to_zero_draws_a_warning) {
   assert_text_equal(warnings_of(version5("half = 7/2; none = 0/2; rate = 1.0/3;", "a{1/12}, b*(1/2)")), "");
 }
 
+TEST(a_real_global_stays_real_when_a_whole_number_replaces_it) {
+  const auto with_ten_for = [](const std::string& value) {
+    return objects_of(parsed(version5("h = " + value + ";", "a*(h/4*100)"), "h = 10"));
+  };
+  for (const char* real : {"12.5", "-1.0", "25/2.0", "(double_t)12"}) assert_text_equal(with_ten_for(real), "a*250");
+  for (const char* whole : {"12", "25/2", "(int_t)12.5"}) assert_text_equal(with_ten_for(whole), "a*200");
+}
+
 TEST(random_follows_the_seed_and_survives_a_definition) {
   const std::string program = version5("q{i} = 1 + random(1000) : 1 <= i <= 3;", "a*q{1}, b*q{2}, c*q{3}");
   const std::string usual = objects_of(parsed(program));

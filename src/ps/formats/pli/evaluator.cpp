@@ -256,18 +256,32 @@ void Evaluator::store(Symbol symbol, Value value, Offset at) {
   target.defined_by_host = false;
 }
 
+// The host's value takes the place of this assignment's.
+void Evaluator::skip(const Assignment& assignment, Variable& target) {
+  target.used = true;
+  bool is_real = false;
+  for (uint32_t i = assignment.value.begin; i < assignment.value.end; ++i) {
+    const Instruction& skipped = program_.code[i];
+    if (skipped.kind == Instruction::Kind::constant) {
+      is_real = is_real || std::holds_alternative<double>(program_.constants[static_cast<uint32_t>(skipped.operand)]);
+    } else if (skipped.kind == Instruction::Kind::calculate) {
+      is_real = skipped.op == Operator::to_real || (is_real && skipped.op != Operator::to_whole);
+      // The draws still count, so that replacing one global leaves the others as they were.
+      if (skipped.op == Operator::random) ++draws_;
+    }
+  }
+  // A spreadsheet saves 10.0 as 10, which P-Lingua 5 would divide as a whole number.
+  const auto* whole = std::get_if<int64_t>(&*target.global);
+  if (is_real && whole != nullptr && program_.dialect == Dialect::version5 &&
+      std::is_eq(compare(*whole, as_real(*whole)))) {
+    target.global = as_real(*whole);
+  }
+  spend(assignment.value.size(), assignment.variable.at);
+}
+
 void Evaluator::assign(const Assignment& assignment) {
   const Symbol symbol = variable_named(assignment.variable);
-  if (Variable& target = variable(symbol); depth_ == 0 && target.defined_by_host) {
-    target.used = true;
-    // The draws of the skipped value still count, so that replacing one global leaves the others as they were.
-    for (uint32_t i = assignment.value.begin; i < assignment.value.end; ++i) {
-      const Instruction& skipped = program_.code[i];
-      if (skipped.kind == Instruction::Kind::calculate && skipped.op == Operator::random) ++draws_;
-    }
-    spend(assignment.value.size(), assignment.variable.at);
-    return;
-  }
+  if (Variable& target = variable(symbol); depth_ == 0 && target.defined_by_host) return skip(assignment, target);
   store(symbol, evaluate(assignment.value), assignment.variable.at);
   warn_of_lost_fraction();
 }

@@ -84,6 +84,7 @@ class Evaluator {
   void require_type(Symbol symbol, Value value, Offset at) const;
   void store(Symbol symbol, Value value, Offset at);
   void store_local(Symbol symbol, Value value, Offset at);
+  void skip(const Assignment& assignment, Variable& target);
   Loop start_loop(uint32_t range);
   bool advance(Loop& loop);
   bool excluded(PoolSpan<Range> ranges);
