@@ -121,7 +121,7 @@ class DateParts {
       if (year_leads && second.size() == 2) return either(days_since_1970(first, value_of(second), "1"));
       if (second.size() == 4 && mark_ == '/') return either(days_since_1970(second, value_of(first), "1"));
     }
-    if (count_ != 3) return {};
+    if (count_ != 3 || second.size() > 2) return {};  // 1.009,50 is a number.
     if (year_leads) return either(days_since_1970(first, value_of(second), third));
     if (third.size() == 2 && mark_ == '-') return {};  // 20-01-02 could also begin with its year.
     const std::optional<double> day_first = days_since_1970(third, value_of(second), first);

@@ -112,6 +112,16 @@ class HeaderFinder {
     }
   }
 
+  // Titles that repeat cannot name their columns alone. The row above names them, as "Close, High" above "A, A" does.
+  // If that row repeats too, both rows do, as in "Close A".
+  void join_titles() {
+    std::vector<std::string> upper = header_.titles;
+    const bool are_distinct = std::set(upper.begin(), upper.end()).size() == upper.size();
+    take_titles();
+    for (size_t i = 0; i < upper.size() && !are_distinct; ++i) upper[i] += ' ' + header_.titles[i];
+    header_.titles = std::move(upper);
+  }
+
   bool names_units(const Record& record) const {
     for (size_t i = 0; i < shape_.width(); ++i) {
       if (shape_.numeric[i] != 0 && !is_unit_or_type(record.cells[i])) return false;
@@ -130,6 +140,7 @@ class HeaderFinder {
   // A second row of text may hold units, or it may hold the real titles while the first row named groups of columns.
   void take_further_title_rows() {
     const size_t numeric_columns = shape_.numeric_columns();
+    const int64_t first_line = header_.line;
     while (records_.size() > 1 && shape_.fits(records_.front()) && !has_titles(records_.front())) {
       const Record& record = records_.front();
       const bool is_set_apart = !record.gap.is_empty();
@@ -139,10 +150,16 @@ class HeaderFinder {
       // A word in the only numeric column is more likely a slip in the data.
       const bool is_surely_text = is_text && (is_set_apart || numeric_columns > 1 || evidence.titles_a_word_column());
       const bool is_sparse = 2 * record.filled() <= shape_.width();
-      if (names_no_units(record) || (is_text && numeric_columns > 0 && names_units(record)) ||
-          (is_surely_text && is_sparse)) {
+      if (is_surely_text && header_.line > first_line && record.filled() == 1 && !record.cells[0].text.empty()) {
+        header_.titles[0] = record.cells[0].text;  // Below two rows of titles, pandas gives the index its own row.
+        records_.pop_front();
+      } else if (names_no_units(record) || (is_text && numeric_columns > 0 && names_units(record)) ||
+                 (is_surely_text && is_sparse)) {
         input_.job().warn(describe(place(record)) + ": this row is left out, as a second row of titles or of units");
         records_.pop_front();
+      } else if (is_surely_text && record.filled() == shape_.width() && has_equal_cells(record) &&
+                 std::ranges::count(header_.titles, "") == 0) {
+        join_titles();
       } else if (is_surely_text || (is_text && shape_.width() == 1)) {
         take_titles();
       } else {
