@@ -198,6 +198,7 @@ GPUALGO_API gpualgo_status_t mss_solve_rows(const gpualgo_context_t* context, co
 
 /** Solves the series in a text, .npy or raw file. Decimals in text are scaled exactly, by a power of ten, which
  * `options` may set. A file of integers has the scale 1.
+ * With a transform, a table whose dates run backwards is read from its last row, which is then position 0.
  * A binary file beyond the memory limit is read in chunks, if mss_stream_create() would accept `options`.
  * Collective: each rank reads only its own part of a binary file. */
 GPUALGO_API gpualgo_status_t mss_solve_file(const gpualgo_context_t* context, const char* path,

@@ -133,26 +133,49 @@ ColumnRole role_of_column(std::string_view title, CellSample column, CellSample 
   return counts || stands_apart(pair) ? ColumnRole::unclear : ColumnRole::data;
 }
 
-bool runs_backwards(CellSample cells) {
-  bool falls = false;
-  for (const DateOrder order : {DateOrder::day_first, DateOrder::month_first}) {
-    std::vector<double> times;
-    bool is_readable = true;
-    for (const Cell* cell : cells) {
-      if (is_missing(cell->kind)) continue;
-      const std::optional<Date> date = parse_date(cell->text);
-      const bool starts_with_year = cell->text.size() >= 4 && cell->text.find_first_not_of("0123456789") >= 4;
-      const std::optional<double> time = date               ? date->in_order(order)
-                                         : starts_with_year ? parse_real<double>(cell->text)
-                                                            : std::nullopt;
-      is_readable = is_readable && time.has_value();
-      times.push_back(time.value_or(0));
-    }
-    if (!is_readable) continue;
-    if (std::ranges::is_sorted(times)) return false;
-    falls = falls || std::ranges::is_sorted(times, std::greater());
+bool is_time_title(std::string_view title) {
+  return is_among(trim(title.substr(0, title.find_first_of(" _([")), "<>"),
+                  " year yr month period date datetime time timestamp unix ");
+}
+
+bool holds_years(CellSample cells) {
+  return std::ranges::all_of(cells, [](const Cell* cell) {
+    const size_t digits = cell->text.size();
+    return (digits == 4 || digits == 6 || digits == 8) && parse_integer(cell->text) &&
+           are_years({parse_real<double>(cell->text.substr(0, 4)).value_or(0)});
+  });
+}
+
+void TimeOrder::add(std::string_view cell, int64_t line) {
+  if (cell.empty()) return;
+  std::optional<Date> date = parse_date(cell);
+  if (!date && is_letter(cell[0])) date = parse_date("1 " + std::string(cell));  // Spreadsheets write "Mar-24".
+  if (!date && cell.size() >= 4 && cell.find_first_not_of("0123456789") >= 4) {
+    if (const std::optional<double> number = parse_real<double>(cell)) date = Date{number, number};
   }
-  return falls;
+  if (!date) return;
+  for (Reading& reading : readings_) {
+    const std::optional<double> time = date->in_order(reading.order);
+    reading.is_possible = reading.is_possible && time.has_value();
+    if (reading.last && reading.first_rise == 0 && time > reading.last) reading.first_rise = line;
+    if (reading.last && reading.first_fall == 0 && time < reading.last) reading.first_fall = line;
+    reading.last = time;
+  }
+}
+
+bool TimeOrder::runs_backwards() const {
+  return std::ranges::none_of(readings_, [](const Reading& one) { return one.is_possible && one.first_fall == 0; }) &&
+         std::ranges::any_of(readings_, [](const Reading& one) { return one.is_possible && one.first_rise == 0; });
+}
+
+int64_t TimeOrder::disorder_line() const {
+  int64_t line = 0;
+  for (const Reading& reading : readings_) {
+    if (!reading.is_possible) continue;
+    if (reading.first_rise == 0 || reading.first_fall == 0) return 0;
+    line = std::max({line, reading.first_rise, reading.first_fall});
+  }
+  return line;
 }
 
 }  // namespace gpualgo::mss

@@ -47,6 +47,12 @@ class CellReader {
     names_ = &names;
   }
 
+  // Also gives `order` each row's cell of this column.
+  void follow_times(int64_t column, TimeOrder& order) {
+    times_column_ = column;
+    order_ = &order;
+  }
+
   // `columns` rise. Unless they are solved `apart`, they must have one unit.
   void read(std::span<const int64_t> columns, const EmptyRows& empty, bool apart = false) {
     for (int64_t column = 0; column < table_.columns(); ++column) {
@@ -67,6 +73,7 @@ class CellReader {
       }
       for (const int64_t column : columns) take_cell(column, is_plain[column] != 0);
       if (names_ != nullptr) add_name(table_.field(names_column_).text);
+      if (order_ != nullptr) order_->add(table_.field(times_column_).text, table_.place().line);
       doubtful_line = columns[0] > 0 && may_name_total(table_.field(0).text) ? table_.place().line : 0;
     }
     if (doubtful_line > 0 && out_.remove_last_row_if_total(std::ssize(columns))) {
@@ -138,6 +145,8 @@ class CellReader {
   int64_t names_column_ = 0;
   std::vector<std::string>* names_ = nullptr;
   int64_t name_bytes_ = 0;
+  int64_t times_column_ = 0;
+  TimeOrder* order_ = nullptr;
 };
 
 // If rows have labels, a missing observation still has its date or name, so an empty row is only a spacer.
@@ -169,13 +178,35 @@ std::vector<int64_t> series_columns(const Input& input, mss_file_options_t forma
   return columns;
 }
 
-// Judges by the dates that name the rows, or else by the first column of dates, or else by names such as years.
-bool has_newest_first(const DelimitedReader& table, int64_t names) {
-  if (names >= 0 && table.profile(names).unit == kDateUnit) return runs_backwards(table.sample(names));
-  for (int64_t column = 0; column < table.columns(); ++column) {
-    if (table.profile(column).unit == kDateUnit) return runs_backwards(table.sample(column));
+// The column that says when the rows are, or -1. The column of `names` is preferred, and dates are preferred to
+// numbers.
+int64_t times_column(const DelimitedReader& table, int64_t names, std::span<const int64_t> solved) {
+  std::vector<int64_t> columns(static_cast<size_t>(table.columns()));
+  std::iota(columns.begin(), columns.end(), 0);
+  if (names >= 0) columns.insert(columns.begin(), names);
+  for (const int64_t column : columns) {
+    if (table.profile(column).unit == kDateUnit) return column;
   }
-  return names >= 0 && runs_backwards(table.sample(names));
+  for (const int64_t column : columns) {
+    if (std::ranges::binary_search(solved, column)) continue;
+    if (!table.titles().empty() && is_time_title(table.titles()[column])) return column;
+    if ((column == names || column == 0) && holds_years(table.sample(column))) return column;
+  }
+  return -1;
+}
+
+void warn_of_order(const Input& input, const TimeOrder& order, const std::string& column) {
+  if (order.runs_backwards()) {
+    input.job().warn(
+        formatted("{}: the rows run backwards in the column {}, so they are taken from the last to the "
+                  "first, and position 0 is the last row",
+                  input.name(), column));
+  } else if (order.disorder_line() > 0) {
+    input.job().warn(
+        formatted("{}: the column {} is out of order here, but changes are taken from each row to the "
+                  "next; sort the rows, and give each series a column of its own",
+                  describe({input.name(), order.disorder_line()}), column));
+  }
 }
 
 }  // namespace
@@ -252,7 +283,7 @@ int64_t read_cells(Input& input, const mss_file_options_t& format, char separato
   return data.length();
 }
 
-NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, DecimalList& out) {
+NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, bool checks_order, DecimalList& out) {
   DelimitedReader table(input, table_options(format));
   if (table.columns() == 0) return {};
   const auto find = [&](const char* name) { return find_column(name, table.titles(), table.columns(), input.name()); };
@@ -265,7 +296,6 @@ NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, 
          input.name(), columns.size());
   }
   NamedColumns named;
-  named.runs_backwards = has_newest_first(table, names);
   for (const int64_t column : columns) {
     const bool has_title = !table.titles().empty() && !table.titles()[column].empty();
     named.titles.push_back(has_title ? table.titles()[column] : std::to_string(column + 1));
@@ -273,7 +303,12 @@ NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, 
   const EmptyRows empty{!has_row_labels(table), table.columns() == 1 && !table.is_double_spaced(), true};
   CellReader reader(input, table, out);
   if (names >= 0) reader.name_rows(names, named.row_names);
+  TimeOrder order;
+  const int64_t times = checks_order ? times_column(table, names, columns) : -1;
+  if (times >= 0) reader.follow_times(times, order);
   reader.read(columns, empty, true);
+  if (times >= 0) warn_of_order(input, order, column_name(table, times));
+  named.runs_backwards = order.runs_backwards();
   return named;
 }
 

@@ -29,11 +29,12 @@ void read_column(Input& input, const mss_file_options_t& format, DecimalList& ou
 struct NamedColumns {
   std::vector<std::string> titles;     // Of the columns that were read; a column without one has its number.
   std::vector<std::string> row_names;  // Empty unless the format has a `names_column`.
-  bool runs_backwards = false;         // The dates of the first rows go from the newest to the oldest.
+  bool runs_backwards = false;         // The rows go from the newest to the oldest.
 };
 
-// Reads the chosen column, or all columns of numbers row after row.
-NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, DecimalList& out);
+// Reads the chosen column, or all columns of numbers row after row. With `checks_order`, warns unless the rows go
+// forwards in time.
+NamedColumns read_named_columns(Input& input, const mss_file_options_t& format, bool checks_order, DecimalList& out);
 
 // Reads all data_columns(), row after row, and returns the number of those columns. `separator` is 0 to detect it.
 int64_t read_cells(Input& input, const mss_file_options_t& format, char separator, DecimalList& out);

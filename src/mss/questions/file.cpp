@@ -73,12 +73,15 @@ HostRecords load_binary(Input& input, const mss_file_options_t& format, const ms
   return load_records(input.job(), values, std::array<int64_t, 2>{0, values.length()}, request, gaps);
 }
 
-// From row after row to column after column.
-void transpose(const Job& job, int64_t columns, std::vector<int64_t>& cells, std::vector<int64_t>& gaps) {
-  if (columns == 1) return;
+// From row after row to column after column, each from its last row if `is_reversed`.
+void transpose(const Job& job, int64_t columns, bool is_reversed, std::vector<int64_t>& cells,
+               std::vector<int64_t>& gaps) {
+  if (columns == 1 && !is_reversed) return;
   job.require_memory(2 * std::ssize(cells) * int64_t{sizeof(int64_t)}, "the table's columns");
   const int64_t rows = std::ssize(cells) / columns;
-  const auto moved = [&](int64_t index) { return index % columns * rows + index / columns; };
+  const auto moved = [&](int64_t index) {
+    return index % columns * rows + (is_reversed ? rows - 1 - index / columns : index / columns);
+  };
   std::vector<int64_t> by_column(cells.size());
   for (int64_t i = 0; i < std::ssize(cells); ++i) by_column[moved(i)] = cells[i];
   cells = std::move(by_column);
@@ -117,13 +120,12 @@ HostRecords load_text(Input& input, const mss_file_options_t& format, const mss_
                       mss_result& result) {
   DecimalList list(input, format.missing);
   std::vector<std::string> titles;  // Of the records, if each column is one.
+  bool is_reversed = false;
   if (format.column != nullptr || format.names_column != nullptr || format.every_column != 0) {
-    NamedColumns table = read_named_columns(input, format, list);
+    NamedColumns table = read_named_columns(input, format, options.transform != MSS_TRANSFORM_NONE, list);
     // Many sources list the newest price first, which would turn every fall into a rise.
-    if (options.transform != MSS_TRANSFORM_NONE && table.runs_backwards) {
-      input.job().warn(input.name() +
-                       ": the rows run backwards in time, so each fall is taken for a rise; put the oldest first");
-    }
+    is_reversed = table.runs_backwards;
+    if (is_reversed) std::ranges::reverse(table.row_names);
     result.rows.names = std::move(table.row_names);
     if (format.every_column != 0) titles = std::move(table.titles);
     for (const std::string& title : titles) result.add_names(title.substr(0, title.find('\0')) + '\0');
@@ -135,7 +137,7 @@ HostRecords load_text(Input& input, const mss_file_options_t& format, const mss_
   ScaledNumbers numbers = scaled_columns(input, std::move(list), options.scale, titles);
   const int64_t columns = std::max<int64_t>(1, std::ssize(titles));
   if (columns > 1 && options.transform == MSS_TRANSFORM_LOG_RETURNS) require_positive(input, numbers, gaps, titles);
-  transpose(input.job(), columns, numbers.units, gaps);
+  transpose(input.job(), columns, is_reversed, numbers.units, gaps);
   std::vector<int64_t> offsets;
   for (int64_t c = 0; c <= columns; ++c) offsets.push_back(c * (std::ssize(numbers.units) / columns));
   HostRecords records = load_records(input.job(), numbers.values(), offsets,

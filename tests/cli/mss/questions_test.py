@@ -30,21 +30,50 @@ class QuestionsTest(MssTest):
         logs = self.mss("series", PRICES, "--column", "ACME", "--transform", "log-returns", "--worst")
         self.assertAlmostEqual(float(logs["sum"]), math.log(7.25 / 12.5), 11)
 
-    def test_dates_that_run_backwards_draw_a_warning(self):
+    def test_the_newest_row_may_come_first(self):
         for dates in [
-            ("2024-01-02", "2024-01-01"),
-            ("01/02/2024", "12/29/2023"),
-            ("02.01.2024", "29.12.2023"),
-            ('"Feb 01, 2024"', '"Jan 31, 2024"'),
+            ("2023-12-28", "2023-12-29", "2024-01-01", "2024-01-02"),
+            ("12/28/2023", "12/29/2023", "01/02/2024", "01/03/2024"),
+            ("28.12.2023", "29.12.2023", "02.01.2024", "03.01.2024"),
+            ('"Jan 30, 2024"', '"Jan 31, 2024"', '"Feb 01, 2024"', '"Feb 02, 2024"'),
+            ("20231228", "20231229", "20240102", "20240103"),
+            ("1704240000", "1704326400", "1704412800", "1704672000"),
+            ("Nov-23", "Dec-23", "Jan-24", "Feb-24"),
+            ("2021", "2022", "2023", "2024"),
         ]:
-            for order, warns in [(dates, True), (dates[::-1], False)]:
-                for options in [("--names", "date"), ("--column", "price"), ("--every-column",)]:
-                    with self.subTest(order=order, options=options):
-                        self.mss("series", "date,price\n{},5\n{},7\n".format(*order), "--transform", "diff", *options)
-                        self.assertEqual("run backwards" in self.warnings, warns)
-        for order, warns in [(("2024", "2023"), True), (("01/02/2024", "02/01/2024"), False)]:
-            self.mss("series", "date,price\n{},5\n{},7\n".format(*order), *DRAWDOWN)
-            self.assertEqual("run backwards" in self.warnings, warns)
+            rows = [f"{date},{prices}\n" for date, prices in zip(dates, ["9,1", ",7", "4,5", "5,"], strict=True)]
+            for options in [("--names", "date", "--every-column"), ("--column", "a"), ("--every-column",)]:
+                with self.subTest(dates=dates, options=options):
+                    words = ("--transform", "diff", "--worst", *options)
+                    forwards = self.mss("series", "date,a,b\n" + "".join(rows), *words)
+                    self.assertNotIn("backwards", self.warnings)
+                    self.assertEqual(forwards.get("records", [forwards])[0]["sum"], -5)
+                    self.assertEqual(self.mss("series", "date,a,b\n" + "".join(rows[::-1]), *words), forwards)
+                    self.assertIn("run backwards", self.warnings)
+
+    def test_other_rows_keep_their_order(self):
+        for title, first, second in [("date", "01/02/2024", "02/01/2024"), ("depth", 5000, 4000)]:
+            answer = self.mss("series", f"{title},p\n{first},5\n{second},7\n", "--names", title, "--transform", "diff")
+            self.assertEqual((answer["sum"], self.warnings), (2, ""))
+        gains = self.mss("series", "date,gain\n2024-01-02,5\n2024-01-01,-7\n", "--names", "date")
+        self.assertEqual(span(gains), (5, 0, 1, "2024-01-02", "2024-01-02"))
+        # The newest row comes first within each series, and the second series begins far into the file.
+        rows = [f"{year}-01-01,{year}\n" for year in range(2200, 1900, -1)] * 2
+        self.assertEqual(self.mss("series", "date,p\n" + "".join(rows), *DRAWDOWN)["sum"], -299)
+        self.assertIn('in:302: the column "date" is out of order', self.warnings)
+
+    def test_prices_with_a_point_between_thousands_are_no_dates(self):
+        prices = "date;p\n02.01.2024;1.010,50\n03.01.2024;1.012,50\n05.01.2024;1.007,25\n"
+        self.assertEqual(self.mss("series", prices, *DRAWDOWN)["sum"], Decimal("-5.25"))
+
+    def test_prices_below_several_rows_of_titles(self):
+        rows = "Date,,,,\n2024-01-02,9.5,5.5,3.5,1.5\n2024-01-03,7.5,6.5,2.5,1.5\n2024-01-04,8.5,6.5,2.5,1.5\n"
+        for titles, column in [
+            ("Price,Close,High,Low,Open\nTicker,A,A,A,A\n", "Close"),
+            ("Price,Close,Close,High,High\nTicker,A,B,A,B\n", "Close A"),
+        ]:
+            answer = self.mss("series", titles + rows, "--column", column, *DRAWDOWN)
+            self.assertEqual(span(answer), (-2, 0, 1, "2024-01-02", "2024-01-03"))
 
     def test_a_refusal_of_every_column_names_the_column(self):
         sizes = "cap,yield\n2500000000000,0.000012345678\n2600000000000,-0.0000234567\n2400000000000,0.00003456789\n"
