@@ -32,6 +32,7 @@ class FlatFileReader {
   std::vector<uint8_t> letters_;
   std::vector<int64_t> offsets_;
   std::string names_;
+  bool in_release_notes_ = false;
 };
 
 }  // namespace gpualgo::mss

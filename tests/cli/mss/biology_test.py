@@ -27,6 +27,14 @@ class BiologyTest(MssTest):
         records = self.mss(command, contents, *options)["records"]
         return [(record["name"], *segment[:2]) for record in records for segment in triples(record["segments"])]
 
+    def test_genbank_from_a_release_and_from_prokka(self):
+        release = "GBBCT1.SEQ          Genetic Sequence Data Bank\n    June 15 2024\n\n  1 loci, 12 bases\n\n" + GENBANK
+        prokka = "LOCUS       NODE_1_length_4_cov_7.254 bp   DNA linear\nVERSION\nORIGIN\n  1 ggca\n//\n"
+        records = self.mss("fasta", release + prokka, "--scores", "gc")["records"]
+        self.assertEqual(
+            [(one["name"], one["length"]) for one in records], [("X1.2", 12), ("NODE_1_length_4_cov_7.25", 4)]
+        )
+
     def test_contigs_share_one_background(self):
         host = "".join(f">c{i}\n{dna(i, 'ACGT', 30_000)}\n" for i in range(5))
         foreign = f">tiny\nACGT\n>foreign\n{dna(9, 'AATTGC', 8200)}\n"

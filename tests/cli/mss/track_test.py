@@ -45,8 +45,28 @@ class TrackTest(MssTest):
     def test_a_sample_of_a_depth_file(self):
         depth = "c\t1\t9\t0\nc\t2\t0\t9\n"
         self.assertEqual(self.segments(depth, "--column", 4), {"c": [(1, 2, 9)]})
-        self.assertEqual(self.segments("#CHROM\tPOS\ta\tb\n" + depth), {"c": [(0, 1, 9)]})
+        self.assertEqual(self.segments("#CHROM\tPOS\t./a.bam\t./b.bam\n" + depth), {"c": [(0, 1, 9)]})
         self.refuses("track", depth, "give --column")
+
+    def test_tracks_as_other_programs_save_them(self):
+        for contents in [
+            '"chrom" "start" "end" "score"\n"c" 0 1e+05 -1\n"c" 1e+05 100002 1.5\n',
+            "chrom\tstart\tend\tmean depth\nc\t0.0\t5.0\t-1.0\nc\t5.0\t100000.0\t\nc\t100000.0\t100002.0\t1.5\n",
+            "Coverage,,,\n,,,\nchrom,start,end,value\nc,0,100000,-1\n,,,\nc,100000,100002,1.5\n",
+            "\ufeffChr;Start;End;Value\r\nc;0;100000;-1\r\nc;100000;100002;1,5\r\n",
+            'fixedstep chrom="c" start=100001\n1.5\n1.5\n',
+            "chrom, start, end, value,\nc, 0, 100000, -1,\nc, 100000, 100002, 1.5,\n",
+            "chrom,pos,a,b\nc,100001,1.5,0\nc,100002,1.5,0\n",
+        ]:
+            with self.subTest(contents=contents):
+                self.assertEqual(self.segments(contents), {"c": [(100000, 100002, 3)]})
+        self.assertEqual(self.segments("track color=0,0,255\ntrack 0 5 1\n"), {"track": [(0, 5, 5)]})
+
+    def test_bed_is_not_read_as_depth(self):
+        self.refuses("track", "chrom start end\nc 5 9\n", "seem to be BED")
+        for contents in ["c 0 5 gene 1\n", "c 10 50 gene 1\nc 50 90 other 2\n"]:
+            self.refuses("track", contents, "seem to be BED", "--column", 5)
+        self.refuses("track", "c 1 5 1\n", "no column 5", "--column", 5)
 
     def test_bad_files_are_refused_at_their_place(self):
         for contents, message in [
@@ -56,6 +76,12 @@ class TrackTest(MssTest):
             ("c 0 5 x 1 +\n", "6 fields"),
             ("c -1 5 1\n", 'in:1: the start is "-1"'),
             ("c 0 1\n", "from 1"),
+            ("c 0 1.23457e+06 1\n", 'the end is "1.23457e+06"'),
+            ("c 0 1.23E+08 1\n", 'the end is "1.23E+08"'),
+            ("c 0 2.000 1\n", 'the end is "2.000"'),
+            ("c NA NA 1\nc 0 5 1\n", 'in:1: the start is "NA"'),
+            ('"c 0 5 1\n', "in:1: a quote is not closed"),
+            (">c some more words\nACGT\n", "FASTA format"),
             ("c 0 5 high\n", '"high" is not a number'),
             ("fixedStep chrom=c\n1\n", "needs chrom= and start="),
             ("variableStep chrom=c\n1\n", "in:2: expected a position and a value"),
