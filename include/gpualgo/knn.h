@@ -327,6 +327,12 @@ GPUALGO_API gpualgo_status_t knn_model_remove(const gpualgo_context_t* context, 
 GPUALGO_API gpualgo_status_t knn_model_remove_named(const gpualgo_context_t* context, const knn_model_t* model,
                                                     const char* const* names, int64_t count, knn_model_t** out_model);
 
+/** Removes the rows that a text file lists, one on each line: by name if the model's rows have names, and else by id.
+ * The first line may be the title of the names, and a line may be quoted as in CSV. A line that matches no row is
+ * GPUALGO_BAD_INPUT. */
+GPUALGO_API gpualgo_status_t knn_model_remove_listed(const gpualgo_context_t* context, const knn_model_t* model,
+                                                     const char* path, knn_model_t** out_model);
+
 /** Keeps only the rows that a bitmap in host memory allows. The row with the id i is allowed if bit `i % 8` of byte
  * `i / 8` is set, where bit 0 is the lowest. `bit_count` must be the model's `next_id`. */
 GPUALGO_API gpualgo_status_t knn_model_select(const gpualgo_context_t* context, const knn_model_t* model,

@@ -4,7 +4,7 @@ target_sources(gpualgo_objects PRIVATE
   formats/arff.cpp formats/arff_header.cpp formats/arrays.cpp formats/categories.cpp formats/columns.cpp formats/csv.cpp
   formats/growing_matrix.cpp formats/label_file.cpp formats/labels.cpp formats/mapped_file.cpp
   formats/model_file.cpp formats/model_rows.cpp formats/names.cpp
-  formats/query_columns.cpp formats/read.cpp formats/table_builder.cpp formats/vector_file.cpp
+  formats/query_columns.cpp formats/read.cpp formats/row_list.cpp formats/table_builder.cpp formats/vector_file.cpp
   backends/collector.cpp backends/embedding.cpp backends/radius_collector.cpp backends/reference.cpp
   backends/cpu/exhaustive.cpp backends/cpu/kd_tree.cpp backends/cpu/quantized_index.cpp backends/cpu/quantized_scan.cpp
   backends/cpu/guessed_bound.cpp backends/cpu/quantized_search.cpp backends/cpu/refiner.cpp backends/cpu/row_kernels.cpp

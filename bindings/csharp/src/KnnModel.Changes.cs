@@ -51,6 +51,11 @@ public sealed unsafe partial class KnnModel
             Native.knn_model_remove_named(context, model, call.Copy<nint>(texts), texts.Length, changed);
         });
 
+    /// <summary>A new model without the rows that a text file lists, by name or else by id. Since 1.1.</summary>
+    public KnnModel RemoveListed(string path, CancellationToken cancellation = default) =>
+        Changed(cancellation, (call, context, model, changed) =>
+            Native.knn_model_remove_listed(context, model, call.Text(path), changed));
+
     /// <summary>
     /// A new model of only the rows whose bits are set. There is a bit for each id below <c>Info.NextId</c>. Since 1.1.
     /// </summary>

@@ -2,6 +2,7 @@
 #include "knn/run/changes.hpp"
 
 #include "capi/knn/handles.hpp"
+#include "knn/formats/row_list.hpp"
 
 using namespace gpualgo;
 using namespace gpualgo::capi;
@@ -51,6 +52,16 @@ gpualgo_status_t knn_model_remove_named(const gpualgo_context_t* context, const 
     std::vector<std::string_view> texts;
     for (const char* name : required_span(names, count, "names")) texts.emplace_back(required_text(name, "a name"));
     return remove_named(job, held, texts);
+  });
+}
+
+gpualgo_status_t knn_model_remove_listed(const gpualgo_context_t* context, const knn_model_t* model, const char* path,
+                                         knn_model_t** out_model) {
+  return make_changed(context, model, out_model, [&](const Job& job, const SegmentedModel& held) {
+    Input input = Input::open(job, required_text(path, "path"));
+    const TextColumn* const names = held.table().row_names();
+    if (names != nullptr) return remove_named(job, held, read_row_names(input, *names));
+    return remove_ids(job, held, read_row_ids(input, held.ids()));
   });
 }
 

@@ -1,8 +1,4 @@
 // gpualgo knn add and gpualgo knn remove.
-#include <charconv>
-#include <fstream>
-#include <iostream>
-
 #include "cli/command.hpp"
 #include "cli/knn/inputs.hpp"
 #include "cli/output.hpp"
@@ -37,45 +33,6 @@ void save_changed(RunContext& context, const Settings& settings, const Model& be
   }
 }
 
-// An empty line stays in the list, so that messages can count lines.
-std::vector<std::string> read_lines(const std::string& path) {
-  std::ifstream file;
-  if (path != "-") file.open(path);
-  std::istream& text = path == "-" ? std::cin : file;
-  std::vector<std::string> lines;
-  for (std::string line; std::getline(text, line); lines.push_back(std::move(line))) {
-    if (line.ends_with('\r')) line.pop_back();
-    if (lines.empty() && line.starts_with("\xEF\xBB\xBF")) line.erase(0, 3);
-    if (line.find('\0') != std::string::npos) {
-      throw Failure(GPUALGO_BAD_INPUT, formatted("{}:{}: this is not plain UTF-8 text", path, lines.size() + 1));
-    }
-  }
-  if (!text.eof() || text.bad())
-    throw Failure(GPUALGO_IO_ERROR, path + ": cannot be read; give a file with one row on each line");
-  return lines;
-}
-
-std::vector<int64_t> parse_ids(const std::string& path, const std::vector<std::string>& lines) {
-  std::vector<int64_t> ids;
-  for (size_t i = 0; i < lines.size(); ++i) {
-    const size_t first = lines[i].find_first_not_of(" \t");
-    if (first == std::string::npos) continue;
-    const char* const end = lines[i].data() + lines[i].find_last_not_of(" \t") + 1;
-    const auto [stop, error] = std::from_chars(&lines[i][first], end, ids.emplace_back());
-    if (stop != end || error != std::errc()) {
-      throw Failure(GPUALGO_BAD_INPUT,
-                    formatted("{}:{}: this is not a row's number, and the model's rows have no names", path, i + 1));
-    }
-  }
-  return ids;
-}
-
-bool has_row_names(const Model& model) {
-  std::vector<int64_t> ids(info_of(model).rows);
-  check(knn_model_get_ids(model, ids.data()));
-  return knn_model_row_name(model, ids[0]) != nullptr;
-}
-
 }  // namespace
 
 void run_add(RunContext& context, const Settings& settings) {
@@ -90,18 +47,8 @@ void run_add(RunContext& context, const Settings& settings) {
 void run_remove(RunContext& context, const Settings& settings) {
   context.require_readable_by_all(settings.data);
   const Model model = load_to_change(context, settings);
-  const std::vector<std::string> lines = read_lines(settings.data);
   Model changed;
-  if (has_row_names(model)) {
-    std::vector<const char*> names;
-    for (const std::string& line : lines) {
-      if (line.find_first_not_of(" \t") != std::string::npos) names.push_back(line.c_str());
-    }
-    check(knn_model_remove_named(context, model, names.data(), std::ssize(names), changed.out()));
-  } else {
-    const std::vector<int64_t> ids = parse_ids(settings.data, lines);
-    check(knn_model_remove(context, model, ids.data(), std::ssize(ids), changed.out()));
-  }
+  check(knn_model_remove_listed(context, model, settings.data.c_str(), changed.out()));
   save_changed(context, settings, model, changed);
 }
 

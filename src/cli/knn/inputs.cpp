@@ -69,9 +69,10 @@ std::vector<std::string> Table::class_names() const {
   return names;
 }
 
-void Table::require_labels(const char* option) const {
+void Table::require_labels(const char* option, const char* otherwise) const {
   if (info_.labels != KNN_LABELS_NONE) return;
-  throw Failure(GPUALGO_BAD_INPUT, formatted("{}: an array holds no labels; give them with {} FILE", path_, option));
+  throw Failure(GPUALGO_BAD_INPUT,
+                formatted("{}: an array holds no labels; give them with {} FILE{}", path_, option, otherwise));
 }
 
 void Table::for_each_file_row(const std::function<void(std::optional<int64_t>)>& body) const {

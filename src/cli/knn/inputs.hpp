@@ -33,7 +33,7 @@ class Table {
   const std::vector<int64_t>& dropped_rows() const { return dropped_; }
   std::vector<std::string> class_names() const;
   bool has_targets() const { return info_.labels == KNN_LABELS_TARGETS; }
-  void require_labels(const char* option) const;
+  void require_labels(const char* option, const char* otherwise = "") const;
 
   // A kept row's number in the file, which is the number that the commands print.
   int64_t file_row(int64_t row) const { return file_rows_.empty() ? row : file_rows_[row]; }

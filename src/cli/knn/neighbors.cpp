@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <filesystem>
 #include <fstream>
 #include <numeric>
@@ -20,13 +21,19 @@ struct Condition {
   std::string column, value;
 };
 
+// Titles and cells lose their outer blanks when they are read.
+std::string trimmed(std::string text) {
+  text.erase(text.find_last_not_of(' ') + 1);
+  return text.erase(0, text.find_first_not_of(' '));
+}
+
 std::vector<Condition> read_conditions(const Settings& settings) {
   std::vector<Condition> conditions;
   for (const std::string& text : settings.conditions) {
     const size_t equals = text.find('=');
     if (equals == 0 || equals == std::string::npos)
       throw UsageError("--where needs COLUMN=VALUE, not " + printable(text));
-    conditions.push_back({text.substr(0, equals), text.substr(equals + 1)});
+    conditions.push_back({trimmed(text.substr(0, equals)), trimmed(text.substr(equals + 1))});
   }
   return conditions;
 }
@@ -68,8 +75,9 @@ bool names_columns(const knn_read_options_t& reading) {
 
 // Whether the rows are too large to hold, and the options allow them to be searched a shard at a time.
 bool searches_in_shards(const RunContext& context, const Settings& settings) {
-  std::string_view name = settings.data;
-  if (name.ends_with(".gz")) name.remove_suffix(3);
+  std::string name = settings.data;
+  if (name.ends_with(".gz")) name.resize(name.size() - 3);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   const auto is_named = [&](std::string_view extension) { return name.ends_with(extension); };
   const bool holds_vectors =
       settings.reading.format == KNN_FORMAT_DETECT

@@ -66,7 +66,7 @@ void write_csv(const Table& table, const Predictions& predictions) {
 void run_fit(RunContext& context, const Settings& settings) {
   if (settings.model.empty()) throw UsageError("-o MODEL is required");
   const Table table = Table::read(context, settings, label_kind(settings));
-  if (!settings.no_label) table.require_labels("--labels");
+  if (!settings.no_label) table.require_labels("--labels", ", or make an index with --no-label");
   Timing timing;
   const Model model = timing.fit(context, table, settings);
   check(knn_model_save(context, model, settings.model.c_str()));

@@ -15,6 +15,8 @@ bool are_coordinate_titles(std::string_view before_last, std::string_view last) 
   return !stem(last).empty() && stem(last) != last && stem(last) == stem(before_last);
 }
 
+std::string folded(std::string_view title) { return caseless_form(trim(title, "#' ")); }
+
 // Chooses the label and the features of a file of training rows.
 class TrainingPlanner {
  public:
@@ -212,26 +214,46 @@ std::string TextColumns::describe(int64_t column) const {
   return list[column].title.empty() ? formatted("column {}", column + 1) : "column " + excerpt(list[column].title);
 }
 
+TitleIndex::TitleIndex(const TextColumns& columns) {
+  const auto note = [](std::map<std::string, int64_t>& places, const std::string& title, int64_t column) {
+    if (const auto [entry, fresh] = places.emplace(title, column); !fresh) entry->second = -1;
+  };
+  for (int64_t i = 0; i < columns.size(); ++i) {
+    if (columns.list[i].title.empty()) continue;
+    note(exact_, columns.list[i].title, i);
+    note(folded_, folded(columns.list[i].title), i);
+  }
+}
+
+int64_t TitleIndex::find(const std::string& title) const {
+  if (const auto entry = exact_.find(title); entry != exact_.end()) return entry->second;
+  const auto entry = folded_.find(folded(title));
+  return entry != folded_.end() ? entry->second : -1;
+}
+
 Schema plan_training_columns(const Job& job, const TextColumns& columns, const ReadOptions& options) {
   return TrainingPlanner(job, columns, options).plan();
 }
 
 std::vector<TextSource> plan_texts(const TextColumns& columns, const ReadOptions& options) {
   std::vector<TextSource> texts;
-  if (options.id_column != nullptr) texts.push_back({columns.find(options.id_column), true});
+  const auto add = [&](int64_t column, bool names_rows) {
+    texts.push_back({column, names_rows, columns.name(column)});
+  };
+  if (options.id_column != nullptr) add(columns.find(options.id_column), true);
   const std::vector<bool> attributes = columns.find_all(options.attribute_columns);
   for (int64_t i = 0; i < columns.size(); ++i) {
-    if (attributes[i] && (texts.empty() || texts[0].column != i)) texts.push_back({i, false});
+    if (attributes[i] && (texts.empty() || texts[0].column != i)) add(i, false);
   }
   if (!texts.empty() || options.training == nullptr) return texts;
   // A number names the same column only in a file that has the same columns.
   if (!columns.has_titles() && columns.size() != options.training->schema.file_columns) return texts;
+  const TitleIndex titles(columns);
   for (const TextColumn& known : options.training->texts) {
-    for (int64_t i = 0; i < columns.size(); ++i) {
-      if (columns.name(i) != known.title) continue;
-      texts.push_back({i, known.names_rows});
-      break;
-    }
+    int64_t column = 0;
+    while (column < columns.size() && columns.name(column) != known.title) ++column;
+    if (column == columns.size()) column = titles.find(known.title);
+    if (column >= 0) texts.push_back({column, known.names_rows, known.title});
   }
   return texts;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -40,6 +41,17 @@ struct TextColumns {
   std::string describe(int64_t column) const;
 };
 
+// Finds titles exactly, or else in any letter case and without "#" or quotes around.
+class TitleIndex {
+ public:
+  explicit TitleIndex(const TextColumns& columns);
+  // Gives -1 unless one column alone has the title.
+  int64_t find(const std::string& title) const;
+
+ private:
+  std::map<std::string, int64_t> exact_, folded_;
+};
+
 // These two fill in a schema except for its classes. A column of vectors is still one feature, until expand_vectors().
 Schema plan_training_columns(const Job& job, const TextColumns& columns, const ReadOptions& options);
 // The features of queries are the training features, found by title or else by position.
@@ -49,6 +61,7 @@ Schema plan_query_columns(const TextColumns& columns, const ReadOptions& options
 struct TextSource {
   int64_t column;
   bool names_rows;
+  std::string title;  // As the model spells it, if there is one.
 };
 // The columns that the options name, or else those of the model's that the file has. Row names come first.
 std::vector<TextSource> plan_texts(const TextColumns& columns, const ReadOptions& options);

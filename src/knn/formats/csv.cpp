@@ -80,6 +80,9 @@ Table read_csv(Input& input, const ReadOptions& options) {
       for (const std::string& value : feature.values) known_words.insert(trim(value, "'"));
     }
     known_titles.push_back(schema.label_name);
+    for (const TextColumn& text : options.training->texts) {
+      if (!parse_integer(text.title)) known_titles.push_back(text.title);
+    }
     known_words.insert(schema.class_names.begin(), schema.class_names.end());
     layout.header.known_titles = known_titles;
     layout.header.known_words = &known_words;

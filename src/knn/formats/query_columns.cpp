@@ -1,39 +1,11 @@
 // Finds a model's features among the columns of a file of queries.
 #include <algorithm>
-#include <map>
 
 #include "core/table/amount.hpp"
 #include "knn/formats/columns.hpp"
 
 namespace gpualgo::knn {
 namespace {
-
-// Finds titles exactly, or else in any letter case and without "#" or quotes around. A title that comes twice is never
-// found.
-class TitleIndex {
- public:
-  explicit TitleIndex(const TextColumns& columns) {
-    for (int64_t i = 0; i < columns.size(); ++i) {
-      if (columns.list[i].title.empty()) continue;
-      note(exact_, columns.list[i].title, i);
-      note(folded_, folded(columns.list[i].title), i);
-    }
-  }
-
-  int64_t find(const std::string& title) const {
-    if (const auto entry = exact_.find(title); entry != exact_.end()) return entry->second;
-    const auto entry = folded_.find(folded(title));
-    return entry != folded_.end() ? entry->second : -1;
-  }
-
- private:
-  static std::string folded(std::string_view title) { return caseless_form(trim(title, "#' ")); }
-  static void note(std::map<std::string, int64_t>& places, const std::string& title, int64_t column) {
-    if (const auto [entry, fresh] = places.emplace(title, column); !fresh) entry->second = -1;
-  }
-
-  std::map<std::string, int64_t> exact_, folded_;
-};
 
 class QueryPlanner {
  public:

@@ -15,6 +15,12 @@ knn_format_t detect_format(Input& input) {
   if (const knn_format_t format = vector_format_of(input.name()); holds_vectors(format)) return format;
   if (input.peek(8) == "GPUALKNN") fail_at({input.name()}, GPUALGO_BAD_INPUT, "this is a saved model, not a table");
   input.begin_text();
+  // Every file of vectors begins with 32-bit counts.
+  if (holds(input.peek(8), '\0')) {
+    fail_at({input.name()}, GPUALGO_BAD_INPUT,
+            "the file holds a zero byte, so it is not text; a file of vectors needs its extension, such as .fvecs or "
+            ".u8bin");
+  }
   return has_extension(input.name(), ".arff") || is_arff(input) ? KNN_FORMAT_ARFF : KNN_FORMAT_CSV;
 }
 

@@ -39,7 +39,7 @@ TableBuilder::TableBuilder(const Job& job, const ReadOptions& options, const Tex
                                                                              : Variants::refused);
   }
   text_sources_ = plan_texts(columns, options);
-  for (const TextSource& text : text_sources_) table_.texts.push_back({columns.name(text.column), text.names_rows});
+  for (const TextSource& text : text_sources_) table_.texts.push_back({text.title, text.names_rows});
   if (!options.wants_labels()) return;
   const int64_t label = table_.schema.label_column;
   labels_.emplace(job, options,

@@ -54,7 +54,8 @@ SegmentedModel add_checked(const Job& job, const SegmentedModel& model, const Ta
   }
   for (const TextColumn& text : model.table().texts) {
     if (std::ranges::count(added.texts, text.title, &TextColumn::title) > 0) continue;
-    fail(GPUALGO_INVALID_ARGUMENT, "the model keeps the column {} for each row, but the added rows lack it",
+    fail(GPUALGO_INVALID_ARGUMENT,
+         "the model keeps the column {} for each row, but the added rows lack a column with that title",
          excerpt(text.title));
   }
   return agreed(job, model.add(job, added));

@@ -59,6 +59,8 @@ internal static class KnnTests
         using var model = south.RemoveNamed(["yam"]);
         Equal(new[] { "fig", "yam" }, table.GetRowNames());
         Equal("oat", model.GetRowName(model.Search(table.Rows, 1).Rows[0]));
+        using var listed = south.RemoveListed(Write("gone", "oat\n"));
+        Equal("yam", listed.GetRowName(listed.Search(table.Rows, 1).Rows[0]));
     }
 
     public static void FilesOfBytes()

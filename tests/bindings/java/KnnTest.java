@@ -61,7 +61,7 @@ class KnnTest {
   }
 
   @Test
-  void rowsKeepNamesAndAttributes() {
+  void rowsKeepNamesAndAttributes(@TempDir Path folder) throws IOException {
     byte[] text = "sku,shop,x\nfig,north,0.5\nyam,south,1.5\n".getBytes(StandardCharsets.UTF_8);
     byte[] more = "x,shop,sku\n2.5,south,oat\n".getBytes(StandardCharsets.UTF_8);
     var options = new KnnReadOptions().labels(KnnTable.Labels.NONE).idColumn("sku").attributeColumns("shop");
@@ -69,7 +69,9 @@ class KnnTest {
         KnnTable oat =
             KnnTable.parse(Support.CONTEXT, more, new KnnReadOptions().labels(KnnTable.Labels.NONE).queriesFor(first));
         KnnModel added = first.add(oat); KnnModel south = added.selectWhere("shop", "south");
-        KnnModel model = south.removeNamed("yam")) {
+        KnnModel model = south.removeNamed("yam");
+        KnnModel listed = south.removeListed(Files.writeString(folder.resolve("gone"), "oat\n"))) {
+      assertArrayEquals(new long[] {1}, listed.ids());
       assertEquals(List.of("fig", "yam"), table.rowNames());
       assertEquals("oat", model.rowName(model.search(table.rows(), 1).rows()[0]));
     }

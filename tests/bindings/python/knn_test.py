@@ -200,6 +200,17 @@ def test_names_and_attributes():
     assert south.row_name(south.search(knn.Table.parse("x\n0.5\n", model=model), k=1).rows[0, 0]) == "oat"
 
 
+def test_changing_the_model_of_a_table(tmp_path):
+    pandas = pytest.importorskip("pandas")
+    frame = pandas.DataFrame({"sku": ["fig", "yam", "oat"], "x": [0.5, 1.5, 2.5], "kind": ["a", "b", "a"]})
+    model = knn.Model(knn.Table.from_frame(frame[:2], id_column="sku")).add(frame[2:])
+    assert (model.row_name(2), model.predict([[9]], k=1).tolist()) == ("oat", ["a"])
+    (tmp_path / "gone").write_text("sku\nyam\n")
+    assert model.remove_listed(tmp_path / "gone").remove({"fig"}).ids.tolist() == [2]
+    with pytest.raises(gpualgo.InvalidArgumentError, match='labels="detect"'):
+        model.add(knn.Table.from_frame(frame, model=model))
+
+
 @pytest.mark.parametrize(("dtype", "extension"), [("uint8", "u8bin"), ("int8", "i8bin")])
 def test_bytes_in_memory_and_in_a_file(dtype, extension, tmp_path):
     rows = np.random.default_rng(1).integers(0, 256, (500, 9)).astype(dtype)

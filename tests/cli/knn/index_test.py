@@ -83,10 +83,42 @@ class KnnIndexTest(CommandTest):
         self.assertEqual(self.answer(*words)["neighbors"], [{"rows": [4], "names": ["pea"], "distances": [1]}])
         self.assertEqual(self.answer(*words, "--where", "shop=south")["neighbors"][0]["names"], ["yam"])
         before = model.read_bytes()
-        self.fails(1, 'no row named "elm"', "knn", "remove", model, self.write("gone", "yam\nelm\n"))
+        self.fails(
+            1, 'gone:2: the model has no row named "elm"', "knn", "remove", model, self.write("gone", "yam\nelm\n")
+        )
         self.fails(1, "no labels", "knn", "predict", model, query)
         self.fails(2, "fitted with", *words, "--metric", "cosine")
         self.assertEqual(model.read_bytes(), before)
+
+    def test_lists_of_rows_as_users_save_them(self):
+        named, numbered, copy = self.folder / "named", self.folder / "numbered", self.folder / "copy"
+        data = self.write("in.csv", 'sku,x\n"a,b",0.5\n=c,1.5\ncaf\u00e9,2.5\nrest,3.5\n')
+        self.text("knn", "fit", data, "--no-label", "--id", "sku", "-o", named)
+        self.text("knn", "fit", data, "--no-label", "--skip", "sku", "-o", numbered)
+        names = "a,b\n=c\ncaf\u00e9\n"
+        for model, contents, *options in [
+            (named, '\ufeffSKU\r"a,b"\r"\'=c"\r caf\u00e9 \r'.encode()),
+            (named, gzip.compress(names.encode())),
+            (named, names.encode("utf-16"), "--encoding", "UTF-16"),
+            (numbered, b"row\n0\n1.0\n2.000000000000000000e+00\n"),
+        ]:
+            self.text("knn", "remove", model, "-", "-o", copy, *options, stdin=contents)
+            found = self.answer("knn", "neighbors", copy, "--query", data, "--k", 1)["neighbors"]
+            self.assertEqual(found[0]["rows"], [3])
+        self.fails(1, "gone:2: ", "knn", "remove", named, self.write("gone", "rest\nsku\n"))
+        self.fails(1, "gone:1: the model's rows have no names", "knn", "remove", numbered, self.write("gone", "4\n"))
+
+    def test_names_and_attributes_are_found_in_any_letter_case(self):
+        model, shops = self.folder / "model", self.write("shops.csv", SHOPS)
+        self.text("knn", "fit", shops, "--no-label", "--id", "sku", "--attributes", "shop", "-o", model)
+        more = self.write("more.csv", "Y;X;SHOP;Sku\n1,5;2,5;east;pea\n")
+        self.text("knn", "add", model, more)
+        found = self.text("knn", "neighbors", model, "--where", "shop = east", "--query", more, "--k", 1)
+        self.assertEqual(found, "query\trow\tdistance\npea\tpea\t0\n")
+        self.fails(1, "no rows", "knn", "add", model, self.write("none.csv", "sku,shop,x,y\n"))
+
+    def test_vectors_need_their_extension(self):
+        self.fails(1, "needs its extension", "knn", "neighbors", self.write("rows.bin", vectors("bvecs", [[1, 2]] * 9)))
 
     def test_a_condition_on_the_label_keeps_the_other_features(self):
         for table in (

@@ -155,6 +155,12 @@ public final class KnnModel extends NativeObject {
     });
   }
 
+  /** A new model without the rows that a text file lists, by name or else by id. Since 1.1. */
+  public KnnModel removeListed(Path file) {
+    return changed(
+        (call, context, model, slot) -> Native.knn_model_remove_listed(context, model, call.text(file), slot));
+  }
+
   /** A new model of only the rows whose ids are in the set. Since 1.1. */
   public KnnModel select(BitSet ids) {
     long bits = info().nextId();

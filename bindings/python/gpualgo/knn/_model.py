@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -104,7 +104,13 @@ class Model(NativeObject):
         return model
 
     def add(self, rows: Any, *, classes: Any = None, targets: Any = None) -> Model:
-        """A model with these rows too, which get the ids from `info.next_id` on. A Table brings its own labels."""
+        """A model with these rows too, which get the ids from `info.next_id` on.
+
+        A Table that was read with `labels="detect"` brings its own labels. So does a frame, for the model of a Table.
+        """
+        is_whole_frame = _is_frame(rows) and classes is None and targets is None
+        if is_whole_frame and self._columns is None and any(self.feature_names):
+            rows = Table.from_frame(rows, model=self, labels="detect")
         if not isinstance(rows, Table):
             labels, numbers = (None, None) if classes is None else _rows.match_classes(classes, self.classes)
             given = self._read(rows, "rows", numbers, targets)
@@ -114,17 +120,25 @@ class Model(NativeObject):
         is_named = self.info.labels != "classes" or _c.knn_model_class_name(self._handle, 0) is not None
         if classes is not None or targets is not None or not (is_named or self._classes_are_numbers()):
             raise InvalidArgumentError("the labels of a Table cannot be mixed with those of a matrix")
+        if self.info.labels != "none" and rows.info.labels == "none":
+            raise InvalidArgumentError('the model has labels, but the Table has none: read it with labels="detect"')
         model = self._changed(_c.knn_model_add_table, rows._handle)
         model._labels, model._numbering = None, object()
         return model
 
     def remove(self, rows: Any) -> Model:
-        """A model without the rows that have these ids, or these names."""
+        """A model without the rows that have these ids or, for strings, these names."""
+        if isinstance(rows, Set):
+            rows = list(rows)
         listed = _arrays.to_numpy(np.atleast_1d(rows) if np.isscalar(rows) else rows, "rows")
         if listed.dtype.kind in "OUT":
             names = (ctypes.c_char_p * len(listed))(*(_convert.text(name, "a name") for name in listed.tolist()))
             return self._changed(_c.knn_model_remove_named, names, len(names))
         return self._changed(_c.knn_model_remove, _arrays.integers(listed, "rows", np.int64), len(listed))
+
+    def remove_listed(self, path: StrPath) -> Model:
+        """A model without the rows that a text file lists, by name or else by id."""
+        return self._changed(_c.knn_model_remove_listed, path)
 
     def select(self, allowed: Any) -> Model:
         """A model of only some rows. `allowed` has a bool for each id below `info.next_id`."""
