@@ -55,7 +55,8 @@ typedef enum mss_scan GPUALGO_ENUM_BASE {
 } mss_scan_t;
 
 /** What replaces the values before they are solved. A transform turns n values into n - 1 changes, and the segment
- * [start, end) of the changes leads from value `start` to value `end`. Since 1.1. */
+ * [start, end) of the changes leads from value `start` to value `end`. With a transform, NaN in an array is a missing
+ * value as under MSS_MISSING_ZERO, and the next change spans it. Since 1.1. */
 typedef enum mss_transform GPUALGO_ENUM_BASE {
   MSS_TRANSFORM_NONE = 0,       /**< The values stay as they are. */
   MSS_TRANSFORM_DIFF = 1,       /**< Each value less the one before it. */

@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "core/io/npy.hpp"
-#include "mss/formats/missing_warning.hpp"
 #include "mss/formats/table_numbers.hpp"
 #include "mss/formats/text_numbers.hpp"
 #include "mss/model/rounding_loss.hpp"
@@ -12,19 +11,6 @@
 
 namespace gpualgo::mss {
 namespace {
-
-// Replaces NaN by 0, and returns where it stood.
-template <class Real>
-std::vector<int64_t> take_nan(std::span<char> bytes) {
-  const std::span reals(reinterpret_cast<Real*>(bytes.data()), bytes.size() / sizeof(Real));
-  std::vector<int64_t> gaps;
-  for (int64_t i = 0; i < std::ssize(reals); ++i) {
-    if (!std::isnan(reals[i])) continue;
-    reals[i] = 0;
-    gaps.push_back(i);
-  }
-  return gaps;
-}
 
 struct BinarySeries {
   std::vector<char> bytes;
@@ -62,14 +48,11 @@ HostRecords load_binary(Input& input, const mss_file_options_t& format, const ms
   BinarySeries series =
       is_npy(input) ? read_npy_series(input) : read_raw_series(input, static_cast<gpualgo_type_t>(format.raw_type));
   const Request request = request_for(input, series.type, options);
+  const Values values{series.bytes.data(), std::ssize(series.bytes) / bytes_of(series.type), series.type};
   std::vector<int64_t> gaps;
   if (is_floating(series.type) && format.missing != MSS_MISSING_REFUSE) {
-    gaps = series.type == GPUALGO_FLOAT32 ? take_nan<float>(series.bytes) : take_nan<double>(series.bytes);
+    gaps = take_nan(input.job(), series.bytes, series.type, {0, values.length()}, request, format.missing);
   }
-  if (!gaps.empty()) {
-    warn_of_missing(input.job(), formatted("{}element {}", request.source, gaps[0]), std::ssize(gaps), format.missing);
-  }
-  const Values values{series.bytes.data(), std::ssize(series.bytes) / bytes_of(series.type), series.type};
   return load_records(input.job(), values, std::array<int64_t, 2>{0, values.length()}, request, gaps);
 }
 

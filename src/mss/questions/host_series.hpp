@@ -61,6 +61,10 @@ class WholeSeries {
   Values values_;
 };
 
+// Replaces NaN by 0 in a range of float32 or float64 values, warns of it, and returns where it stood.
+std::vector<int64_t> take_nan(const Job& job, std::span<char> bytes, gpualgo_type_t type, Interval<int64_t> range,
+                              const Request& request, mss_missing_t missing);
+
 // Record r is values[offsets[r], offsets[r + 1]), in host memory. `gaps` are indices into `values`. For log returns,
 // the units are those of the values' logarithms.
 HostRecords load_records(const Job& job, const Values& values, std::span<const int64_t> offsets, const Request& request,

@@ -2,6 +2,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "mss/formats/missing_warning.hpp"
 #include "mss/questions/host_series.hpp"
 #include "mss/run/scaling.hpp"
 
@@ -81,6 +82,23 @@ WholeSeries::WholeSeries(const Job& job, const RankGroup& ranks, const Values& s
   const auto* const first = static_cast<const char*>(values_.data);
   gathered_ = ranks.concatenate(std::vector(first, first + values_.bytes()));
   values_ = {gathered_.data(), bytes / shard.element_bytes(), shard.type, GPUALGO_MEMORY_HOST, shard.conversion};
+}
+
+std::vector<int64_t> take_nan(const Job& job, std::span<char> bytes, gpualgo_type_t type, Interval<int64_t> range,
+                              const Request& request, mss_missing_t missing) {
+  std::vector<int64_t> gaps;
+  const auto take_from = [&](auto* reals) {
+    for (int64_t i = range.start; i < range.end; ++i) {
+      if (!std::isnan(reals[i])) continue;
+      reals[i] = 0;
+      gaps.push_back(i);
+    }
+  };
+  type == GPUALGO_FLOAT32 ? take_from(reinterpret_cast<float*>(bytes.data()))
+                          : take_from(reinterpret_cast<double*>(bytes.data()));
+  if (!gaps.empty())
+    warn_of_missing(job, formatted("{}element {}", request.source, gaps[0]), std::ssize(gaps), missing);
+  return gaps;
 }
 
 HostRecords load_records(const Job& job, const Values& values, std::span<const int64_t> offsets, const Request& request,

@@ -66,6 +66,19 @@ void warn_of_missing_statistics(const Job& job, const mss_result& result, const 
                 "E-values", mean);
 }
 
+// Under a transform, NaN in a caller's array is a missing price, which the changes span.
+HostRecords load_array(const Job& job, const Values& values, std::span<const int64_t> offsets, const Request& request) {
+  if (!is_floating(values.type) || request.options.transform == MSS_TRANSFORM_NONE) {
+    return load_records(job, values, offsets, request);
+  }
+  job.require_memory(saturating_product(values.bytes(), 3), "holding the values and their changes");
+  const auto* const first = static_cast<const char*>(values.data);
+  std::vector copy(first, first + values.bytes());
+  const std::vector<int64_t> gaps =
+      take_nan(job, copy, values.type, {offsets.front(), offsets.back()}, request, MSS_MISSING_ZERO);
+  return load_records(job, {copy.data(), values.length(), values.type}, offsets, request, gaps);
+}
+
 }  // namespace
 
 void solve_questions(const Execution& execution, HostRecords records, const Request& request, mss_result& result) {
@@ -123,7 +136,7 @@ mss_result solve_batch_questions(const Job& job, const Values& values, std::span
   const Stopwatch stopwatch;
   const ReadableValues on_host(job, GPUALGO_BACKEND_CPU, values);
   mss_result result;
-  solve_questions(choose_execution(job, GPUALGO_MEMORY_HOST), load_records(job, on_host.values(), offsets, request),
+  solve_questions(choose_execution(job, GPUALGO_MEMORY_HOST), load_array(job, on_host.values(), offsets, request),
                   request, result);
   result.seconds = stopwatch.seconds();
   return result;

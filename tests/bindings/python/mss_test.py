@@ -139,6 +139,14 @@ def test_drawdowns_of_every_column(tmp_path):
     assert results["b"].segments.e_values.tolist() == results.segments.e_values[1:].tolist()
 
 
+def test_a_drawdown_spans_a_missing_price():
+    prices = np.array([5, 9, np.nan, 7, 12], np.float32)
+    with pytest.warns(gpualgo.GpuAlgoWarning, match="element 2: 1 value is missing"):
+        result = mss.solve(prices, transform="diff", worst=True)
+    assert (result.sum, result.longest.start, result.longest.end) == (-2, 1, 3)
+    assert np.isnan(prices[2])
+
+
 def test_track_and_gff(tmp_path):
     (tmp_path / "t").write_text("c 0 10 -1\nc 10 12 2\n")
     segments = mss.solve_track(tmp_path / "t", scan="maximal").segments

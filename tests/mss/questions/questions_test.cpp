@@ -163,6 +163,29 @@ TEST(floats_and_batches_take_the_questions_too) {
   }
 }
 
+TEST(changes_span_nan_in_an_array) {
+  const std::vector<double> prices{NAN, 10, 12.5, NAN, 7.25, 9, NAN, NAN, NAN, 4, 2, NAN};
+  const Series offsets{1, 6, 8, 11};
+  const testing::Context context = testing::make_context();
+  mss_options_t options{.struct_size = sizeof options, .worst = 1, .transform = MSS_TRANSFORM_DIFF};
+  Result result;
+  const auto solve_prices = [&] {
+    return mss_solve_batch(context, prices.data(), 12, GPUALGO_FLOAT64, nullptr, offsets.data(), 3, &options,
+                           result.out());
+  };
+  for (const double expected : {-5.25, std::log(7.25 / 12.5)}) {
+    assert_ok(solve_prices());
+    assert_true(std::abs(static_cast<double>(answer_of(result).sum) / info_of(result).scale - expected) < 2e-12);
+    assert_int_equal(answer_of(result).longest_start, 1);
+    assert_int_equal(answer_of(result).longest_end, 3);
+    assert_int_equal(answer_of(result, 1).disjoint, 0);
+    assert_int_equal(answer_of(result, 2).shortest_start, 1);
+    options.transform = MSS_TRANSFORM_LOG_RETURNS;
+  }
+  options.transform = MSS_TRANSFORM_NONE;
+  assert_fails(solve_prices(), GPUALGO_BAD_INPUT, "element 3");
+}
+
 TEST(a_p_value_counts_every_series_of_the_same_values) {
   auto random = seeded(4);
   const mss_options_t options{.struct_size = sizeof options, .p_value = 1};
