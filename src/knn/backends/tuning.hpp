@@ -137,6 +137,10 @@ inline constexpr double kSpareGuessedRanks = 4;
 // This many more than the guessed rank of the candidates that no cutoff can drop tell how many such rows there are in
 // all.
 inline constexpr int64_t kFewestCrowdedCandidates = 16;
+// A second try of a scoring filter may keep one row in this many, since refining a row costs about as much as a dozen
+// rows of exact tiles. Its blocks are large, because its few queries have many candidates.
+inline constexpr int64_t kRowsPerSecondTryCandidate = 32;
+inline constexpr int kSecondTryThreads = 256;
 // From this k on, candidates are sorted in runs and not merged into a list.
 inline constexpr int64_t kFewestNeighborsInLongLists = 1024;
 // The byte filter divides the queries among blocks until it has this many blocks.

@@ -13,6 +13,7 @@ namespace {
 
 constexpr int64_t kSortBytes = 28;      // For each item: its key and number twice, and the sort's own counts.
 constexpr int64_t kBytesPerColumn = 9;  // A column's origin and its nominal flag.
+constexpr int64_t kCandidateBytes = 8;
 
 int64_t working_bytes_within(int64_t budget) { return std::min(budget / 2, kMostGpuWorkingBytes); }
 
@@ -38,12 +39,16 @@ int64_t batch_bytes_per_query(const SearchSize& size) {
 int64_t pass_bytes_per_query(GpuFilter filter, const SearchSize& size, int64_t queries) {
   if (filter == GpuFilter::tree) return kSortBytes + 12 * size.k;  // Its heap, unless shared memory holds that.
   const Stages stages = plan_stages(filter, size.rows, queries, size.k);
-  const int64_t candidate = 8 + (stages.refining_threads == 0 ? int64_t{sizeof(Neighbor)} : 0);
+  const int64_t candidate = kCandidateBytes + (stages.refining_threads == 0 ? int64_t{sizeof(Neighbor)} : 0);
   return point_bytes(filter, size.width) + candidate * stages.capacity + 48;
 }
 
 int64_t padding_bytes(GpuFilter filter, int64_t width) {
   return point_bytes(filter, width) > 0 ? kTileQueries * (point_bytes(filter, width) + 4) : 0;
+}
+
+int64_t room_for_pass(GpuFilter filter, const SearchSize& size, int64_t batch) {
+  return size.working_bytes - batch * batch_bytes_per_query(size) - padding_bytes(filter, size.width);
 }
 
 int64_t queries_between_polls(GpuFilter filter, const SearchSize& size) {
@@ -160,12 +165,21 @@ int64_t queries_per_batch(GpuFilter filter, const SearchSize& size) {
 }
 
 int64_t queries_per_pass(GpuFilter filter, const SearchSize& size, int64_t batch) {
-  const int64_t room = size.working_bytes - batch * batch_bytes_per_query(size) - padding_bytes(filter, size.width);
+  const int64_t room = room_for_pass(filter, size, batch);
   // A short last pass gets the stages for few queries, which need more memory for each query.
   const int64_t as_few = room / pass_bytes_per_query(filter, size, 1);
   const int64_t fitting = as_few <= kFewQueries ? as_few : room / pass_bytes_per_query(filter, size, kInt64Max);
   const int64_t most = std::min(fitting, queries_between_polls(filter, size));
   return batch <= most ? batch : in_whole_tiles(most);
+}
+
+std::optional<Stages> plan_second_try(GpuFilter filter, const SearchSize& size, int64_t batch, int64_t queries) {
+  Stages stages = plan_stages(filter, size.rows, queries, size.k);
+  const int64_t spare = room_for_pass(filter, size, batch) / queries - pass_bytes_per_query(filter, size, queries);
+  const int64_t capacity = std::min(stages.capacity + spare / kCandidateBytes, size.rows / kRowsPerSecondTryCandidate);
+  if (stages.refining_threads == 0 || capacity < 2 * stages.capacity) return std::nullopt;
+  return Stages{std::move(stages.ends), capacity, std::max(stages.cutoff_threads, kSecondTryThreads),
+                kSecondTryThreads};
 }
 
 int64_t rows_per_launch(const knn_query_options_t& options, int64_t queries, int64_t width) {

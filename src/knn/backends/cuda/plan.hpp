@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "knn/backends/tuning.hpp"
@@ -68,6 +69,10 @@ struct SearchSize {
 // whose candidates fit the rest. Both finish soon, so that cancelling is prompt.
 int64_t queries_per_batch(GpuFilter filter, const SearchSize& size);
 int64_t queries_per_pass(GpuFilter filter, const SearchSize& size, int64_t batch);
+
+// The stages of a scoring filter with all the room for candidates that pays, for a pass of `queries` that it gave up
+// on. There are none if that room would not be much more than before.
+std::optional<Stages> plan_second_try(GpuFilter filter, const SearchSize& size, int64_t batch, int64_t queries);
 
 // These two are for the thread, block and column strategies.
 inline int threads_per_block(const knn_query_options_t& options) {

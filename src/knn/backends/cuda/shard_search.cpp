@@ -98,11 +98,11 @@ void ShardSearch::search_by_filters() {
       some.first = first;
       some.count = std::min(step, left.count - first);
       if (scores_rows(some.filter)) {
-        queue_scoring(some);
+        queue_scoring(some, plan_stages(some.filter, rows_.count, some.count, some.k));
       } else if (some.filter == GpuFilter::tree) {
         search_by_tree(device_, rows_, some);
       } else if (some.filter == GpuFilter::marked_tiles) {
-        queue_marked_tiles(some);
+        queue_crowded(some);
       } else {
         queue_exact_tiles(rows_, some);
       }
@@ -120,8 +120,7 @@ void ShardSearch::score(const DeviceQueries& some, RowRange range) const {
   if (rows_.filter == GpuFilter::manhattan) filter_by_manhattan(device_, rows_, some, range);
 }
 
-void ShardSearch::queue_scoring(DeviceQueries some) const {
-  const Stages stages = plan_stages(some.filter, rows_.count, some.count, some.k);
+void ShardSearch::queue_scoring(DeviceQueries some, const Stages& stages) const {
   const CandidateBuffers candidates(device_, some, stages.capacity);
   const PointBuffers points(device_, rows_, some);
   int64_t first = 0;
@@ -134,9 +133,18 @@ void ShardSearch::queue_scoring(DeviceQueries some) const {
   refine(device_, rows_, some, {0, rows_.count}, stages.refining_threads);
 }
 
-// Queries have too many candidates where rows crowd together, as the dark patches of photographs do. Such queries
-// mostly share their candidates, which exact tiles then take far faster than refining would.
-void ShardSearch::queue_marked_tiles(DeviceQueries some) const {
+// Queries have too many candidates where rows crowd together. Among the dark patches of photographs, such queries share
+// their candidates, which exact tiles take far faster than refining would. In many tight clusters, each has its own.
+void ShardSearch::queue_crowded(DeviceQueries some) const {
+  if (queue_marked_tiles(some)) return;
+  const std::optional<Stages> stages = plan_second_try(rows_.filter, task_.size(), all_.count, some.count);
+  if (!stages) return queue_exact_tiles(rows_, some);
+  some.filter = rows_.filter;
+  queue_scoring(some, *stages);
+}
+
+// Returns false, and leaves the queries as they were, if they mark no row or over half of the rows.
+bool ShardSearch::queue_marked_tiles(DeviceQueries some) const {
   const DeviceBuffer<uint8_t> marks(device_, rows_.count);
   const DeviceBuffer<int32_t> list(device_, rows_.count / 2);
   device_.fill_bytes(marks.data(), 0, marks.size());
@@ -147,9 +155,9 @@ void ShardSearch::queue_marked_tiles(DeviceQueries some) const {
   DeviceRows marked = rows_;
   marked.marked = list.data();
   marked.count = list_marked_rows(device_, rows_, marks.data(), list);
-  if (marked.count > 0 && marked.count <= list.size()) return queue_exact_tiles(marked, some);
-  some.cutoffs = nullptr;
-  queue_exact_tiles(rows_, some);
+  if (marked.count == 0 || marked.count > list.size()) return false;
+  queue_exact_tiles(marked, some);
+  return true;
 }
 
 void ShardSearch::queue_exact_tiles(const DeviceRows& rows, DeviceQueries some) const {

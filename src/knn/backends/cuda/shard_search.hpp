@@ -36,8 +36,9 @@ class ShardSearch {
   void search_by_strategy();
   void search_by_filters();
   // Each of these queues one pass.
-  void queue_scoring(DeviceQueries some) const;
-  void queue_marked_tiles(DeviceQueries some) const;
+  void queue_scoring(DeviceQueries some, const Stages& stages) const;
+  void queue_crowded(DeviceQueries some) const;
+  bool queue_marked_tiles(DeviceQueries some) const;
   void queue_exact_tiles(const DeviceRows& rows, DeviceQueries some) const;
   void score(const DeviceQueries& some, RowRange range) const;
   void read_status();

@@ -41,6 +41,16 @@ Data crowded(int64_t count, uint64_t seed) {
   return data;
 }
 
+// Each row is one of the same `clusters` points, with one value changed a little.
+Data clustered(int64_t count, int64_t clusters, uint64_t seed) {
+  const Data centres = make_data(Shape::bytes, clusters, 16, 0);
+  Data data = make_data(Shape::bytes, count, 16, seed);
+  for (int64_t i = 0; i < count * 16; ++i) {
+    data.floats[i] = centres.floats[i % (clusters * 16)] + (i % 16 == 0 ? data.floats[i] / 4096 : 0);
+  }
+  return data;
+}
+
 }  // namespace
 
 TEST(small_inputs_of_bytes_in_every_number_of_chunks) {
@@ -81,6 +91,18 @@ TEST(small_inputs_that_crowd_together_need_only_their_marked_rows) {
   check(make_context(), fit(make_context(), rows));
   check(make_context(), fit(make_context(), rows, KNN_METRIC_MANHATTAN));
   check(make_context(), fit_bytes(rows, GPUALGO_UINT8, KNN_METRIC_EUCLIDEAN));
+}
+
+TEST(large_tight_clusters_get_a_second_try) {
+  constexpr int64_t kRows = 480'000;
+  for (const knn_metric_t metric : {KNN_METRIC_EUCLIDEAN, KNN_METRIC_COSINE, KNN_METRIC_MANHATTAN}) {
+    const auto exhaustive_in = [&](int64_t clusters) {
+      const Model model = fit(make_context(), clustered(kRows, clusters, 1), metric);
+      return compare_with_cpu(model, clustered(300, clusters, 2), 5).exhaustive_queries;
+    };
+    assert_in_range(exhaustive_in(67), 0, 30);
+    assert_int_equal(exhaustive_in(7), 300);
+  }
 }
 
 TEST(bytes_and_manhattan_refine_few_rows) {

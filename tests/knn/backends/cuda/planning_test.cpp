@@ -82,6 +82,17 @@ TEST(plans_keep_within_the_budget) {
                "needs");
 }
 
+TEST(a_second_try_has_more_room_within_the_budget) {
+  for (const int64_t working_bytes : {128 << 20, 512 << 20}) {
+    const Stages stages = plan_second_try(GpuFilter::fp16, {1'000'000, 128, 10, working_bytes}, 10'000, 1024).value();
+    assert_in_range(stages.capacity, 10'000, 1'000'000 / kRowsPerSecondTryCandidate);
+    assert_true(1024 * 8 * stages.capacity + 10'000 * 128 * 16 < working_bytes);
+  }
+  assert_false(plan_second_try(GpuFilter::fp16, {1'000'000, 128, 10, 64 << 20}, 10'000, 1024).has_value());
+  assert_false(plan_second_try(GpuFilter::fp16, {100'000, 128, 10, 512 << 20}, 10'000, 1024).has_value());
+  assert_false(plan_second_try(GpuFilter::fp16, {10'000'000, 128, 2000, 512 << 20}, 100, 100).has_value());
+}
+
 TEST(auto_starts_cuda_only_for_a_job_that_repays_it) {
   const testing::Context context = testing::make_context(GPUALGO_BACKEND_AUTO, 2);
   const testing::Model handle = testing::fit(context, make_data(Shape::uniform, 20'000, 32, 1));
