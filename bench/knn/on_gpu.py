@@ -39,7 +39,18 @@ def embeddings(count: int, width: int) -> Any:
     return values @ rotation.cuda()
 
 
-def dense_centre(count: int, width: int) -> Any:
+def tight_clusters(count: int, width: int) -> Any:
+    """20 clusters, each so tight that the fp16 filter leaves thousands of its rows."""
+    centres = uniform(20, width)[torch.randint(20, (count,), device="cuda")]
+    return centres + 0.0115 * torch.randn(count, width, device="cuda")
+
+
+def normal(count: int, width: int) -> Any:
+    """A dense centre and sparse tails."""
+    return torch.randn(count, width, device="cuda")
+
+
+def log_normal(count: int, width: int) -> Any:
     """Random directions and log-normal lengths. The density spans more than ten orders of magnitude."""
     directions = torch.nn.functional.normalize(torch.randn(count, width, device="cuda"))
     return directions * (2 * torch.randn(count, 1, device="cuda")).exp()
@@ -104,11 +115,13 @@ WORKLOADS = [
     Workload(uniform, MILLION, 128, 10_000, 10, True, ("flashlib", "torch")),
     Workload(embeddings, MILLION, 768, 10_000, 10, True, ("flashlib", "torch")),
     Workload(patches, MILLION, 128, 10_000, 10, False, ("flashlib", "torch")),
+    Workload(tight_clusters, MILLION, 128, 10_000, 10, False, ("torch",)),
     Workload(uniform, MILLION, 128, 1000, 10_000, False, ("torch",)),
     Workload(uniform, MILLION, 128, 10_000, 10, False, metric="manhattan"),
     Workload(uniform, MILLION, 2, MILLION, 8, True, ("cupy",)),
     Workload(uniform, MILLION, 3, MILLION, 30, True, ("cupy",)),
-    Workload(dense_centre, MILLION, 3, MILLION, 8, True, ("cupy",)),
+    Workload(normal, MILLION, 3, MILLION, 8, True, ("cupy",)),
+    Workload(log_normal, MILLION, 3, MILLION, 8, True),  # CuPy takes too long on these.
 ]
 
 
