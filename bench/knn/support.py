@@ -71,8 +71,8 @@ def by_faiss(rows: Rows, queries: Rows, k: int, metric: KnnMetric = "euclidean")
     return index.search(queries, k)
 
 
-class Session:
-    """The options of a benchmark. Making one limits every library to the same threads, and hides any GPU."""
+class Timer:
+    """Times as the options say. Making one limits every library to the same threads, and hides any GPU."""
 
     def __init__(self, description: str | None) -> None:
         parser = argparse.ArgumentParser(description=description)

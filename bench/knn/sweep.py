@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sklearn.neighbors import NearestNeighbors
-from support import KINDS, Rows, Run, Session, by_faiss, by_gpualgo, data
+from support import KINDS, Rows, Run, Timer, by_faiss, by_gpualgo, data
 
 from gpualgo.types import KnnMetric
 
@@ -59,18 +59,18 @@ def peers(shape: Shape, rows: Rows, queries: Rows, threads: int) -> dict[str, Ru
     return found
 
 
-def measure(session: Session, shape: Shape) -> tuple[float, float]:
+def measure(timer: Timer, shape: Shape) -> tuple[float, float]:
     """Our milliseconds, and the fastest peer's."""
     rows, queries = data(shape.kind, shape.rows, shape.width, max(QUERIES))
     queries = queries[: shape.queries]
     ours = functools.partial(by_gpualgo, rows, queries, shape.k, shape.metric)
-    others = peers(shape, rows, queries, session.threads)
-    first = {name: session.milliseconds(run) for name, run in others.items()}
+    others = peers(shape, rows, queries, timer.threads)
+    first = {name: timer.milliseconds(run) for name, run in others.items()}
     times = {name: spent for name, spent in first.items() if spent < 2 * min(first.values()) + 5}
-    own = session.milliseconds(ours)
+    own = timer.milliseconds(ours)
     # One run settles a long job that is far ahead.
     if not 100 < min(times.values()) > 3 * own:
-        own, *medians = session.medians(ours, *(others[name] for name in times))
+        own, *medians = timer.medians(ours, *(others[name] for name in times))
         times = dict(zip(times, medians, strict=True))
     name = min(times, key=times.__getitem__)
     print(f"{shape!s:64} {own:10.2f} {times[name]:10.2f} {times[name] / own:8.2f}  {name}", flush=True)
@@ -78,11 +78,11 @@ def measure(session: Session, shape: Shape) -> tuple[float, float]:
 
 
 def main() -> None:
-    session = Session(__doc__)
-    print(f"\nA sweep of fitting and searching, {session.describe()}")
+    timer = Timer(__doc__)
+    print(f"\nA sweep of fitting and searching, {timer.describe()}")
     print(f"{'':64} {'gpualgo ms':>10} {'best ms':>10} {'speed-up':>8}")
-    with session.context:
-        times = [measure(session, each) for each in sorted(shapes()) if re.search(session.only, str(each))]
+    with timer.context:
+        times = [measure(timer, each) for each in sorted(shapes()) if re.search(timer.only, str(each))]
     median = statistics.median(best / own for own, best in times)
     behind = [own - best for own, best in times if best / own < 0.9]
     print(f"The median speed-up of {len(times)} shapes is {median:.1f}.")

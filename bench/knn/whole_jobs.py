@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.neighbors import NearestNeighbors
-from support import KINDS, Rows, Run, Session, by_faiss, by_gpualgo, data
+from support import KINDS, Rows, Run, Timer, by_faiss, by_gpualgo, data
 
 from gpualgo import knn
 
@@ -76,19 +76,19 @@ def with_allowed_rows() -> Iterator[Comparison]:
 
 
 def main() -> None:
-    session = Session(__doc__)
-    print(f"\nFitting {ROWS} rows and searching, {session.describe()}")
+    timer = Timer(__doc__)
+    print(f"\nFitting {ROWS} rows and searching, {timer.describe()}")
     print(f"{'Beside':72} {'gpualgo ms':>10} {'other ms':>10} {'speed-up':>8}")
-    with session.context:
+    with timer.context:
         for group in (
             beside_faiss(),
-            beside_scikit_learn(session.threads),
+            beside_scikit_learn(timer.threads),
             with_nominal_columns(),
             with_allowed_rows(),
         ):
             for title, *runs in group:
-                if re.search(session.only, title):
-                    ours, theirs = session.medians(*runs)
+                if re.search(timer.only, title):
+                    ours, theirs = timer.medians(*runs)
                     print(f"{title:72} {ours:10.1f} {theirs:10.1f} {theirs / ours:8.2f}", flush=True)
 
 
